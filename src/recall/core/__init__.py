@@ -1,0 +1,1 @@
+"""What every layer stands on: home, settings, errors, projects, time, redaction and SQLite."""
