@@ -25,3 +25,8 @@ class BusyError(RecallError):
 
 class DamagedStoreError(RecallError):
     """A file that holds the only copy of something cannot be read. It is never overwritten."""
+
+
+def describe_os_error(error: OSError) -> str:
+    cause = error.strerror or str(error)
+    return f"{error.filename}: {cause}" if error.filename else cause

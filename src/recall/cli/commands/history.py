@@ -1,0 +1,4 @@
+from recall.cli.command import Command
+
+TITLE = "Chat history"
+COMMANDS: dict[str, Command] = {}

@@ -1,0 +1,4 @@
+from recall.cli.command import Command
+
+TITLE = "Memories and decisions"
+COMMANDS: dict[str, Command] = {}

@@ -1,0 +1,4 @@
+from recall.cli.command import Command
+
+TITLE = "State for scripts"
+COMMANDS: dict[str, Command] = {}

@@ -1,0 +1,29 @@
+"""The entry points. They import nothing until they know that the call is not a hook."""
+
+import gc
+import os
+import sys
+
+
+def main() -> None:
+    _run(sys.argv[1:])
+
+
+def main_mcp() -> None:
+    _run(["mcp", "--tools", "all", *sys.argv[1:]])
+
+
+def _run(arguments: list[str]) -> None:
+    # Imports allocate much and free nothing, so collecting during them only costs time.
+    gc.set_threshold(50_000)
+    if arguments[:1] == ["hook"] and "--help" not in arguments:
+        from recall.hooks.entry import run_hook
+
+        run_hook(arguments[1:])
+        os._exit(0)
+
+    from recall.cli.dispatch import run
+
+    status = run(arguments)
+    # Stores are closed and streams flushed; tearing down the interpreter would add 3 ms.
+    os._exit(status)

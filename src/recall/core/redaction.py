@@ -1,0 +1,169 @@
+"""Masking secrets before text is stored, while ordinary code stays as it is.
+
+No pattern crosses a NUL byte, so many texts joined by NUL can be scanned in one pass.
+"""
+
+import re
+from functools import cache
+from typing import Any
+
+import re2
+
+_PEM_LINE = r"-----{} [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
+_SECRET_NAME = (
+    r"(?:token|secret|pass(?:word|wd|phrase)|_pass|_pwd"
+    r"|(?:api|access|private|secret|signing|encryption|master|account|auth)[_-]?key(?:_base)?)"
+)
+_VALUE = r"""(?:"[^"\n\x00]*"|'[^'\n\x00]*'|\\"[^"\\\n\x00]*\\"|[^\s\x00"'`]+)"""
+
+# Each of these is a secret from its first byte to its last.
+_TOKENS = {
+    # Output that was cut short has no END line; then the key runs as far as its base64 does.
+    "private_key": _PEM_LINE.format("BEGIN")
+    + rf"(?:[^\x00]*?{_PEM_LINE.format('END')}"
+    + r"|(?:[^\x00A-Za-z]{1,16}n?[A-Za-z0-9+/=]{16,})+)",
+    "anthropic_key": r"sk-ant-[\w-]{16,}",
+    "api_key": r"(?:\b|\\n)sk-[\w-]{20,}|xai-[A-Za-z0-9]{40,}|gsk_[A-Za-z0-9]{40,}",
+    "aws_key": r"(?:AKIA|ASIA)[0-9A-Z]{16}\b",
+    "github_token": r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,}",
+    "gitlab_token": r"glpat-[\w-]{16,}",
+    "slack_token": r"xox[abeprs]-[\w-]{10,}|xapp-\d-[\w-]{10,}"
+    + r"|hooks\.slack\.com/services/[\w/]{20,}",
+    "google_key": r"AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,}",
+    "stripe_key": r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9]{24,}",
+    "sendgrid_key": r"SG\.[\w-]{16,}\.[\w-]{16,}",
+    "npm_token": r"npm_[A-Za-z0-9]{30,}",
+    "pypi_token": r"pypi-AgE[\w-]{30,}",
+    "huggingface_token": r"hf_[A-Za-z0-9]{30,}",
+    "jwt": r"eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]*",
+}
+# In each of these, the last group may be a secret, and what leads up to it is kept.
+_SETTINGS = {
+    "url_password": r"://[^\s\x00/:@]*:([^\s\x00/]+)@",
+    "bearer_token": r"(?i:bearer|authorization[\"']?: *[\"']?(?:basic|token)) +([\w.~+/=-]{8,})",
+    "secret": rf"(?i:({_SECRET_NAME}))(\\?[\"']?\]?[ \t]*(?::=|=>|[:=])[ \t]*| is )({_VALUE})",
+    "password": rf"--(password|passwd|token|api-key|secret)( )({_VALUE})",
+}
+_PATTERNS = _TOKENS | _SETTINGS
+
+_PLACEHOLDER = rb"(?i)[$%<{\[(*]|x{3,}$|\.\.\.|\xe2\x80\xa6"
+_CODE = rb"[A-Za-z_][\w.?!:>-]*[(\[<]|[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+$|[-=!&~/]"
+_PLAIN_WORD = (
+    rb"(?i).*(?:pass|pwd|secret|token|key)|(?:none|null|nil|true|false|undefined|string|number"
+    rb"|boolean|optional|required|unknown|object|changed|missing|invalid|incorrect|\d{1,5})$"
+)
+
+
+def redact(text: str) -> str:
+    return redact_naming_kinds(text)[0]
+
+
+def redact_naming_kinds(text: str) -> tuple[str, set[str]]:
+    kinds: set[str] = set()
+    return redact_bytes(text.encode(errors="replace"), kinds).decode(errors="replace"), kinds
+
+
+def redact_bytes(data: bytes, kinds: set[str] | None = None) -> bytes:
+    """Mask the secrets in UTF-8 text, and add their kinds to `kinds`."""
+    pieces: list[bytes] = []
+    kept_from = position = 0
+    while found := _scanner().search(data, position):
+        kind, start, end = _secret_in(data, *found.span())
+        position = end
+        if kind:
+            pieces += (data[kept_from:start], b"[REDACTED:%s]" % kind.encode())
+            kept_from = end
+            if kinds is not None:
+                kinds.add(kind)
+    return b"".join((*pieces, data[kept_from:])) if pieces else data
+
+
+@cache
+def _scanner() -> Any:
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1
+    options.never_capture = True
+    return re2.compile("|".join(_PATTERNS.values()).encode(), options)
+
+
+@cache
+def _pattern(kind: str) -> re.Pattern[bytes]:
+    return re.compile(_PATTERNS[kind].encode())
+
+
+def _secret_in(data: bytes, start: int, end: int) -> tuple[str, int, int]:
+    """The kind and place of the secret in a match. With no kind, the place is where to go on."""
+    text = data[start:end]
+    for kind in _SETTINGS:
+        if match := _pattern(kind).fullmatch(text):
+            first, last = (start + offset for offset in match.span(len(match.groups())))
+            if kind in ("secret", "password"):
+                first, last = _assigned_secret(data, start, match[1], match[2], first, last)
+            elif _is_placeholder(kind, data[first:last]):
+                last = first
+            return (kind, first, last) if last > first else ("", first, first)
+    if text.startswith(b"-----"):
+        return "private_key", start, end
+    kind = next(kind for kind in _TOKENS if _pattern(kind).fullmatch(text))
+    start += 2 * text.startswith(b"\\n")
+    is_css_class = kind == "api_key" and re.fullmatch(rb"sk(?:-[a-z]+\d?){2,}", data[start:end])
+    return "" if is_css_class else kind, start, end
+
+
+def _is_placeholder(kind: str, value: bytes) -> bool:
+    if kind == "url_password":
+        return bool(re.fullmatch(rb"\$?\{.*\}|\$[A-Z_]+|<.*>|\[.*\]|%s|\*+", value))
+    # "Bearer authentication" and "Bearer YOUR_TOKEN" are prose.
+    return len(value) < 20 and bool(re.fullmatch(rb"[A-Za-z][a-z-]*\.?|[A-Z_]+", value))
+
+
+def _assigned_secret(
+    data: bytes, name_start: int, name: bytes, sign: bytes, first: int, last: int
+) -> tuple[int, int]:
+    """The place of a value given to a secret's name, or an empty place if it is only code."""
+    quote = re.match(rb"""\\?["']""", data[first:last])
+    if quote:
+        first, last = first + quote.end(), last - quote.end()
+        return first, last if _is_secret_literal(name, data[first:last]) else first
+    raw = data[first:last]
+    is_variable = name.isupper() and sign == b"="
+    value = re.split(rb"\\n" if is_variable else rb"\\n|&(?=\w+=)|;(?=\w)", raw)[0]
+    value = value.rstrip(b",;)}].")
+    is_argument = raw[len(value) : len(value) + 1] in (b",", b")", b";", b"}")
+    if len(value) < 4 or re.match(_PLACEHOLDER, value):
+        is_secret = False
+    elif is_variable and not is_argument:
+        is_secret = not re.match(rb"(?i)[\w.]+[(\[]|(?:none|null|true|false|\d{1,5})$", value)
+    elif re.match(_CODE, value):
+        is_secret = False
+    elif _looks_random(value):
+        is_secret = True
+    else:
+        ends_line = data[last : last + 1] in (b"", b"\n", b"\r", b"\x00")
+        is_config = sign == b"=" or (sign.strip() == b":" and ends_line) or data[name_start] == 45
+        is_secret = is_config and not is_argument and _is_bare_password(name, value)
+    return first, first + len(value) * is_secret
+
+
+def _is_secret_literal(name: bytes, value: bytes) -> bool:
+    if len(value) < 4 or re.match(rb"\$[{(A-Z]|%[s(]|[<{\[]|\*+$|x{3,}$|\.\.\.|\s", value):
+        return False
+    if b" " in value:
+        return b"pass" in name.lower() and not re.search(rb"(?i)pass(word|phrase)", value)
+    # A lexer's `token = "name"` is no credential.
+    return name != b"token" or len(value) >= 16 or _looks_random(value)
+
+
+def _looks_random(value: bytes) -> bool:
+    if re.fullmatch(
+        rb"(?i)[a-z_]*(?:token|password|passwd|key)[a-z_]*\d?|[a-z]+\d*_[a-z_]+", value
+    ):
+        return False
+    return len(value) >= 6 and bool(re.search(rb"\d", value) and re.search(rb"[A-Za-z]", value))
+
+
+def _is_bare_password(name: bytes, value: bytes) -> bool:
+    is_identifier = re.fullmatch(rb"[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+", value)
+    if name.lower() == b"token" and len(value) < 20:
+        return False
+    return len(value) >= 6 and not is_identifier and not re.match(_PLAIN_WORD, value)

@@ -1,0 +1,3 @@
+from recall.mcp.tool import Tool
+
+TOOLS: list[Tool] = []

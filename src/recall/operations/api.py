@@ -1,0 +1,33 @@
+"""The Python API."""
+
+from functools import partial, update_wrapper
+from typing import TYPE_CHECKING, Any
+
+from recall.core.context import Context
+
+if TYPE_CHECKING:
+    from recall.state.store import State
+
+
+class Recall(Context):
+    """Every operation as a method: `Recall().find("flaky test", since="7d")`."""
+
+    @property
+    def state(self) -> "State":
+        """The state store itself: a wrapper would double the time of a read."""
+        from recall.state.store import State
+
+        return self.open(State)
+
+    def __getattr__(self, name: str) -> Any:
+        from recall.operations.catalog import all_operations
+
+        if name.startswith("_") or name not in all_operations():
+            raise AttributeError(f"recall has no operation {name!r}")
+        function = all_operations()[name]
+        return update_wrapper(partial(function, self.at()), function)
+
+    def __dir__(self) -> list[str]:
+        from recall.operations.catalog import all_operations
+
+        return [*super().__dir__(), *all_operations()]

@@ -1,0 +1,1 @@
+"""Results as text, shared by the CLI and MCP. A view takes a result and returns its text."""
