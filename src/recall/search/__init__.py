@@ -1,0 +1,1 @@
+"""Text search over any store: words, queries, the derived index, and snippets."""

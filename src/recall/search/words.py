@@ -1,0 +1,116 @@
+"""Text as index terms. Documents and queries go through the same steps.
+
+tantivy's built-in tokenizer splits at everything but letters and digits. Its regex tokenizer is
+half as fast, so camelCase and scripts without spaces are prepared here, and only where they occur.
+"""
+
+import re
+from functools import cache
+
+from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+
+# Thai, Hangul, kana and ideographs. Each character is a term, and a word is a phrase of them.
+UNSPACED = (
+    "\u0e01-\u0e5b\u1100-\u11ff\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
+    "\uac00-\ud7af\U00020000-\U0003134f"
+)
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are as at be because been before being both but by
+    can could d did didn do does doesn doing don during each for from had has have having he her
+    here hers him his how i if in into is isn it its just ll m me mine more most my no nor not of on
+    once only or other our ours please re s she should so some such t than that the their theirs
+    them then there these they this those to too us ve very was wasn we were what when where which
+    while who whom whose why will with would you your yours""".split()  # noqa: SIM905
+)
+
+_MAX_TERM_BYTES = 130  # a SHA-512 in hex is a term; longer runs are encoded data
+_SYMBOL_NAMES = {"++": "plusplus", "#": "sharp"}
+_SYMBOL_WORD = r"(?:(?<=\b[A-Za-z])\+\+|(?<=\b[CFcf])#)(?![\w+#])"
+_FLAG = r"--(?<![\w-]--)[a-z][a-z0-9]+"
+_CAMEL_BREAK = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+# A search for a literal first character is several times quicker than one for a class.
+_CASES = bytes(
+    ord("A") if chr(byte).isupper() else ord("a") if chr(byte).isalnum() else ord(" ")
+    for byte in range(128)
+).ljust(256)
+# UTF-8 lead bytes of combining accents, UNSPACED, and full-width forms.
+_LEAD_BYTES = (0xCC, 0xE0, 0xE1, *range(0xE3, 0xEE), 0xEF, 0xF0)
+
+
+@cache
+def analyzer(stemmed: bool) -> TextAnalyzer:
+    builder = TextAnalyzerBuilder(Tokenizer.simple())
+    for step in (Filter.remove_long(_MAX_TERM_BYTES), Filter.lowercase(), Filter.ascii_fold()):
+        builder = builder.filter(step)
+    return (builder.filter(Filter.stemmer("english")) if stemmed else builder).build()
+
+
+def stem(word: str) -> str:
+    return "".join(analyzer(stemmed=True).analyze(word))
+
+
+def stems(text: str) -> list[str]:
+    """The terms that a stemmed field holds for `text`."""
+    return analyzer(stemmed=True).analyze(searchable(text))
+
+
+def plain_words(text: str) -> list[str]:
+    """Lower-case words without accents, in order, with nothing added."""
+    return analyzer(stemmed=False).analyze(_spaced(text))
+
+
+def searchable(text: str, *, identifiers: bool = True) -> str:
+    """What to index for `text`. With `identifiers`, camelCase parts and flags are terms too."""
+    extra = identifier_terms(text) if identifiers else ""
+    if not text.isascii():
+        text = _spaced(text)
+    if "++" in text or "C#" in text or "F#" in text or "c#" in text:
+        extra += " " + " ".join(symbol_terms(text))
+    return f"{text} {extra}" if extra else text
+
+
+def symbol_terms(text: str) -> list[str]:
+    """Terms that tell C++ and C# from C."""
+    found = re.finditer(_SYMBOL_WORD, text)
+    return [text[match.start() - 1].lower() + _SYMBOL_NAMES[match[0]] for match in found]
+
+
+def flag_term(flag: str) -> str:
+    """A term that tells `--force` from the word force."""
+    return "0flag" + flag[2:]
+
+
+def flags(text: str) -> list[str]:
+    return re.findall(_FLAG, text)
+
+
+def camel_parts(word: str) -> str:
+    return _camel_break().sub(" ", word)
+
+
+def identifier_terms(text: str) -> str:
+    data = text.encode(errors="replace")
+    cases = data.translate(_CASES)
+    words = {}
+    for pattern in (b"aA", b"AAaa"):
+        end = 0
+        while (found := cases.find(pattern, end)) >= 0:
+            start, end = cases.rfind(b" ", 0, found) + 1, cases.find(b" ", found)
+            end = len(cases) if end < 0 else end
+            if end - start < 64:
+                words[data[start:end]] = None
+    extra = camel_parts(b" ".join(words).decode()) if words else ""
+    return " ".join((extra, *map(flag_term, flags(text)))) if "--" in text else extra
+
+
+@cache
+def _camel_break() -> re.Pattern[str]:
+    return re.compile(_CAMEL_BREAK)
+
+
+def _spaced(text: str) -> str:
+    if text.isascii() or not any(map(text.encode(errors="replace").__contains__, _LEAD_BYTES)):
+        return text
+    from unicodedata import normalize
+
+    return re.sub(f"[{UNSPACED}]+", lambda run: f" {' '.join(run[0])} ", normalize("NFKC", text))
