@@ -1,0 +1,1 @@
+"""The rules of `check`: reading a request, judging it against a decision, and predicates."""
