@@ -5,13 +5,17 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from typing import Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
 from recall.cli.command import Command, load
 from recall.core.errors import UsageError
-from recall.operations.declaration import Parameter, parameters, traits
+from recall.operations.declaration import Help, Parameter, parameters, traits
 
 _HELP_WIDTH = 100  # asking the terminal for its width would import shutil for every command
+
+
+# Every command has this option. A status function that declares it learns whether it was given.
+AsJson = Annotated[bool, Help("print the result as JSON")]
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
@@ -24,10 +28,13 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}; see `{self.prog} --help`")
 
 
+def _common_options(*, json: AsJson = False) -> None: ...
+
+
 def declared_parameters(command: Command) -> dict[str, Parameter]:
     functions = [load(name) for name in (command.operation, command.view, command.status) if name]
     merged: dict[str, Parameter] = {}
-    for function in functions:
+    for function in (*functions, _common_options):
         merged |= {name: p for name, p in parameters(function).items() if name not in merged}
     return {name: parameter for name, parameter in merged.items() if name not in command.fixed}
 
@@ -55,7 +62,6 @@ def add_arguments(parser: argparse.ArgumentParser, command: Command) -> None:
             _add_option(parser, parameter, spellings(command, parameter))
         if parameter.help.file:
             parser.add_argument("--file", help=f"read {parameter.name} from a file, or - for stdin")
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
 def spellings(command: Command, parameter: Parameter) -> list[str]:

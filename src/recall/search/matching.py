@@ -51,6 +51,9 @@ class Matcher:
             for phrase in self._phrases(term, field)
         )
 
+    def knows(self, word: str, field: Field) -> bool:
+        return bool(self.alternatives(Clause(word, (Term((word,)),)), field))
+
     def close_to(self, word: str, field: Field) -> IndexQuery:
         """Documents with a word one typo away, or two in a long word."""
         distance = 1 if len(word) < 8 else 2

@@ -1,6 +1,5 @@
 """The part of a text that shows why it matched, with the matches in «»."""
 
-import os
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -56,13 +55,19 @@ def _needle(term: Term) -> tuple[str, str, str]:
     stems = term.stems
     # "copy" and "copies" share the stem "copi", but only "cop" is in both.
     roots = [
-        os.path.commonprefix([word, stem[:-1] if stem[-1:] in "ie" and stem[2:] else stem]) or word
+        _shared_start(word, stem[:-1] if stem[-1:] in "ie" and stem[2:] else stem) or word
         for word, stem in zip(term.words, stems, strict=True)
     ]
     if term.prefix:
         roots[-1] = term.words[-1]
     pattern = r"[a-z0-9]*?[\W_]*".join(map(re.escape, roots))
     return roots[0], pattern, stems[0] if len(roots) == 1 and not term.prefix else ""
+
+
+def _shared_start(word: str, stem: str) -> str:
+    while not word.startswith(stem):
+        stem = stem[:-1]
+    return stem
 
 
 def _spans(

@@ -91,7 +91,7 @@ def camel_parts(word: str) -> str:
 def identifier_terms(text: str) -> str:
     data = text.encode(errors="replace")
     cases = data.translate(_CASES)
-    words = {}
+    words: dict[bytes, None] = {}
     for pattern in (b"aA", b"AAaa"):
         end = 0
         while (found := cases.find(pattern, end)) >= 0:

@@ -1,0 +1,136 @@
+"""A page of hits: ranked candidates, checked against the archive, each message once."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from recall.history import address
+from recall.history.archive import Archive, Selection, Session
+from recall.history.blocks import TITLE_INDEX, Message
+from recall.history.chat_index import PROSE, TOOL
+from recall.history.ranking import Candidate, Ranking
+from recall.search.index import DamagedIndexError, Reader
+from recall.search.query import Query
+
+ALL_ROLES = ("user", "assistant", "tool")
+_SPELLING_SAMPLES = 8
+
+
+class Found(NamedTuple):
+    session: Session
+    message: Message
+    has_all_terms: bool
+    copies: list[Session]  # forks that hold the same message
+
+
+class Request(NamedTuple):
+    query: Query
+    selection: Selection = Selection()
+    roles: Collection[str] = ALL_ROLES
+    limit: int = 30
+    per_session: int = 1  # 0 for no cap
+    skipped_sessions: Collection[int] = ()
+
+
+def find(archive: Archive, request: Request) -> tuple[list[Found], Query]:
+    """The hits, and the query that found them: the request's own, or else a respelling."""
+    try:
+        return _find(archive, archive.index.reader(), request)
+    except DamagedIndexError:
+        with archive.index.lock():
+            archive.index.catch_up(rebuild=True)
+        return _find(archive, archive.index.reader(), request)
+
+
+def _find(archive: Archive, reader: Reader, request: Request) -> tuple[list[Found], Query]:
+    with archive.db.snapshot():
+        sessions = None if request.selection == Selection() else archive.numbers(request.selection)
+        if sessions == [] or not request.query.clauses:
+            return [], request.query
+        page = _Page(archive, request)
+        page.fill(Ranking(reader, request.query, sessions, request.roles).candidates(page.full))
+        if page.hits or not (query := _respelled(archive, reader, request.query)):
+            return page.hits, request.query
+        page.fill(Ranking(reader, query, sessions, request.roles).candidates(page.full))
+        return page.hits, query
+
+
+def _respelled(archive: Archive, reader: Reader, query: Query) -> Query | None:
+    from recall.search.spelling import respelled
+
+    matcher = reader.matcher()
+
+    def texts_close_to(word: str) -> Iterator[str]:
+        if any(matcher.knows(word, field) for field in (PROSE, TOOL)):
+            return  # spelled well; the filters are why nothing matched
+        for field in (PROSE, TOOL):
+            found = reader.top(matcher.close_to(word, field), _SPELLING_SAMPLES)
+            for place in (address.unpack(packed) for packed, _ in found):
+                session = archive.numbered(place.session)
+                if message := session and archive.message(session, place.idx):
+                    yield message.text
+            if found:
+                return
+
+    return respelled(query, texts_close_to)
+
+
+class _Page:
+    def __init__(self, archive: Archive, request: Request) -> None:
+        self._archive = archive
+        self._request = request
+        self._counts: Counter[int] = Counter()
+        self._by_text: dict[str, list[int]] = {}
+        self.hits: list[Found] = []
+        self.full = set(request.skipped_sessions)  # sessions that can take no further hit
+
+    def fill(self, candidates: Iterable[Candidate]) -> None:
+        for place, has_all_terms in candidates:
+            is_needless_title = place.idx == TITLE_INDEX and self._counts[place.session]
+            if place.session in self.full or is_needless_title:
+                continue
+            session = self._archive.numbered(place.session)
+            message = session and self._archive.message(session, place.idx)
+            if session and message and not self._is_copy(session, message):
+                self._by_text.setdefault(message.text, []).append(len(self.hits))
+                self.hits.append(Found(session, message, has_all_terms, []))
+                self._count(session, 1)
+                if len(self.hits) == self._request.limit:
+                    return
+
+    def _count(self, session: Session, change: int) -> None:
+        self._counts[session.number] += change
+        if self._counts[session.number] == self._request.per_session > 0:
+            self.full.add(session.number)
+        else:
+            self.full.discard(session.number)
+
+    def _is_copy(self, session: Session, message: Message) -> bool:
+        """If a hit is the same message in a fork, credit it to the older of the two sessions."""
+        for number in self._by_text.get(message.text, ()):
+            hit = self.hits[number]
+            if session not in (hit.session, *hit.copies) and _are_copies(hit, session, message):
+                if _is_older(session, hit.session):
+                    self._count(hit.session, -1)
+                    self._count(session, 1)
+                    copies = [hit.session, *hit.copies]
+                    self.hits[number] = Found(session, message, hit.has_all_terms, copies)
+                else:
+                    hit.copies.append(session)
+                return True
+        return False
+
+
+def _are_copies(hit: Found, session: Session, message: Message) -> bool:
+    one, other = hit.session, session
+    if one.parent == other.id or other.parent == one.id:
+        return hit.message.kind == message.kind
+    is_same_record = (hit.message.ts, hit.message.uid) == (message.ts, message.uid)
+    are_siblings = bool(one.parent) and one.parent == other.parent
+    return is_same_record and one.cwd == other.cwd and (bool(message.uid) or are_siblings)
+
+
+def _is_older(one: Session, other: Session) -> bool:
+    if one.parent == other.id or other.parent == one.id:
+        return other.parent == one.id
+    return (one.started_ms, one.ended_ms) < (other.started_ms, other.ended_ms)

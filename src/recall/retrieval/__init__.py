@@ -1,0 +1,1 @@
+"""What joins the stores: search, bounded recall, and the links between chats and memories."""

@@ -1,0 +1,1 @@
+"""Care of all stores at once: backups, repair, diagnosis and erasing."""
