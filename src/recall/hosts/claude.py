@@ -13,7 +13,7 @@ from recall.hosts.blocks import Body, Content, add_blocks
 from recall.hosts.decoding import Decoder, Time, epoch_ms, plain_text
 from recall.hosts.jsonl import LogParser, read_log
 from recall.hosts.markup import inside, strip_spans
-from recall.hosts.places import command_for, files_under, folder_of, stem_of
+from recall.hosts.places import command_for, distinct, files_under, folder_of, stem_of
 from recall.hosts.transcript import CUSTOM_TITLE, GENERATED_TITLE, SHELL_ESCAPE, Transcript
 
 _NOT_TRANSCRIPTS = ("agent-acompact-", "agent-aprompt_suggestion-", "tool-results", "journal.jsonl")
@@ -50,8 +50,7 @@ class Claude(Host):
         return [os.path.join(home, "projects") for home in homes]
 
     def sources(self, problems: list[str]) -> Iterator[Source]:
-        # One root is often a link to the other.
-        for root in {os.path.realpath(root): root for root in reversed(self.roots())}.values():
+        for root in distinct(self.roots()):
             yield from files_under(root, (".jsonl",), 6, problems, _NOT_TRANSCRIPTS)
 
     def read(self, path: str, bookmark: Bookmark | None) -> Iterator[Batch]:
@@ -110,8 +109,8 @@ class _Parser(LogParser[_Record]):
     decoder = Decoder(_Record)
 
     def __init__(self, path: str, state: dict[str, Any]) -> None:
-        super().__init__(path, state)
-        self._name = self.transcript.session_id = stem_of(path)
+        self._name = stem_of(path)
+        super().__init__(path, state, self._name)
         self._is_agent_file = self.transcript.is_subagent = self._name.startswith("agent-")
         self._inline_agents: dict[str, Transcript] = {}
         self._seen: set[str] = set()
@@ -182,7 +181,7 @@ class _Parser(LogParser[_Record]):
             return self._inline_agent(record)
         transcript = self.transcript
         if not transcript.parent_id:
-            transcript.parent_id = parent = self.state.setdefault("parent", record.session_id)
+            transcript.parent_id = parent = record.session_id
             # Older releases gave agents as few as seven hex digits, which collide.
             if parent and len(self._name) < _UNIQUE_AGENT_NAME:
                 transcript.session_id = f"{self._name}-{parent[:8]}"
@@ -216,7 +215,6 @@ class _Parser(LogParser[_Record]):
         if self._is_agent_file and not self.state.get("has_work"):
             # Some releases record only the greeting. A real subagent's file goes on.
             is_greeting = len(excerpt.messages) == 1 and first.kind == REPLY
-            self.reread_from = 0 if is_greeting else None
             self.state["has_work"] = not is_greeting
             return is_greeting
         return False
@@ -227,8 +225,7 @@ def _add_user_text(transcript: Transcript, record: _Record, text: str, ts: int, 
         return
     if record.origin and record.origin.kind == "task-notification":
         return
-    if "<" in text:
-        text = strip_spans(text, _INJECTED_TAGS)
+    text = strip_spans(text, _INJECTED_TAGS)
     text = text.lstrip()
     if text.startswith(_NOTICES):
         # An interruption can share its record with what was typed next.

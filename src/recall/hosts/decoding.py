@@ -1,5 +1,6 @@
 """JSON into typed records: at full speed when it is well formed, without loss when it is not."""
 
+import os
 import re
 from datetime import UTC, datetime
 from typing import Any, Generic, TypeVar
@@ -61,15 +62,11 @@ class Decoder(Generic[Record]):
 
     def load(self, path: str) -> Record:
         """Decode a file that is one JSON object."""
-        with open(path, "rb") as file:
-            too_long = file.seek(0, 2) > MAX_RECORD_BYTES
-            file.seek(0)
-            if too_long:
-                raise UnreadableError(f"{path} is larger than {MAX_RECORD_BYTES >> 20} MB")
-            try:
-                return self.decode(file.read())
-            except UnreadableError as error:
-                raise UnreadableError(f"{encodable(path)} {error}") from None
+        data = read_whole(path)
+        try:
+            return self.decode(data)
+        except UnreadableError as error:
+            raise UnreadableError(f"{encodable(path)} {error}") from None
 
     def load_optional(self, path: str) -> Record:
         """Decode a side file that a chat can do without; missing or broken, it is empty."""
@@ -77,6 +74,13 @@ class Decoder(Generic[Record]):
             return self.load(path)
         except (OSError, UnreadableError):
             return self._shape()
+
+
+def read_whole(path: str) -> bytes:
+    if os.path.getsize(path) > MAX_RECORD_BYTES:
+        raise UnreadableError(f"{encodable(path)} is larger than {MAX_RECORD_BYTES >> 20} MB")
+    with open(path, "rb") as file:
+        return file.read()
 
 
 def parse_json(data: bytes | str) -> Any:

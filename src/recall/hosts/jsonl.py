@@ -13,11 +13,12 @@ from recall.core.errors import RecallError
 from recall.hosts import decoding
 from recall.hosts.base import Batch, Bookmark, Excerpt
 from recall.hosts.decoding import Decoder, Record, UnreadableError, encodable
-from recall.hosts.transcript import Transcript
+from recall.hosts.transcript import BATCH_BYTES, Transcript, in_batches
 
-BATCH_BYTES = 4 << 20
+_SESSION_FIELDS = ("session_id", "parent_id", "is_subagent", "branch", "started_ms", "cwd")
 _FINGERPRINT_BYTES = 1024
 _PROBLEMS_NAMED = 10
+_UNKNOWN_FORMAT = "no record has a known format"
 
 
 class LogParser(ABC, Generic[Record]):
@@ -29,10 +30,13 @@ class LogParser(ABC, Generic[Record]):
     # Records arrive one at a time, with `offset` set to where each starts.
     needs_offsets: ClassVar[bool] = False
 
-    def __init__(self, path: str, state: dict[str, Any]) -> None:
+    def __init__(self, path: str, state: dict[str, Any], session_id: str = "") -> None:
         self.path = path
         self.state = state
-        self.transcript = Transcript("", state)
+        self.transcript = Transcript(session_id, state)
+        for name, value in zip(_SESSION_FIELDS, state.get("session", ()), strict=False):
+            setattr(self.transcript, name, value)
+        self.transcript.move_to(self.transcript.cwd)
         self.recognised = False
         self.offset = 0
         self.reread_from: int | None = None  # the start of a message that may yet grow
@@ -42,7 +46,15 @@ class LogParser(ABC, Generic[Record]):
         """Take in one record, and set `recognised` if it is of a known type."""
 
     def take(self) -> list[Excerpt]:
+        if self.repeats_messages:
+            self.transcript.merge_revisions()
         return self.transcript.take()
+
+    def saved_state(self) -> dict[str, Any]:
+        session = [getattr(self.transcript, name) for name in _SESSION_FIELDS]
+        session = [encodable(value) if isinstance(value, str) else value for value in session]
+        saved: dict[str, Any] = msgspec.to_builtins(self.state | {"session": session})
+        return saved
 
 
 ParserFactory = Callable[[str, dict[str, Any]], LogParser[Any]]
@@ -58,17 +70,20 @@ def read_log(path: str, bookmark: Bookmark | None, new_parser: ParserFactory) ->
             start, state = bookmark["offset"], msgspec.to_builtins(bookmark["state"])
         parser = new_parser(path, state)
         file.seek(start)
+        has_messages = False
         for end, is_last, problems in _Feeder(parser, start).run(file):
             excerpts = parser.take()
             offset = end if parser.reread_from is None else parser.reread_from
             # The archive can only match a reread against what it holds if the reread is whole,
-            # so one that is interrupted starts over.
+            # so one that is interrupted starts over. So does one that found no message yet,
+            # since the archive keeps no title until it has one.
+            has_messages = has_messages or any(excerpt.messages for excerpt in excerpts)
             next_bookmark = {}
-            if offset and (start or is_last):
+            if start or (offset and is_last and has_messages):
                 next_bookmark = identity | {
                     "offset": offset,
                     "ends": _fingerprint(file, offset),
-                    "state": msgspec.to_builtins(state),
+                    "state": parser.saved_state(),
                 }
             continues = start > 0 and not parser.repeats_messages
             yield Batch(excerpts, next_bookmark, continues, problems)
@@ -87,6 +102,24 @@ def read_compressed_log(path: str, new_parser: ParserFactory) -> Iterator[Batch]
                 yield Batch(parser.take(), {}, False, problems)
         except zstandard.ZstdError as error:
             raise RecallError(f"{encodable(path)} is not valid zstd: {error}") from None
+
+
+def read_records(parser: LogParser[Record], records: list[Record]) -> Iterator[Batch]:
+    """Read the records of a file that is one JSON document."""
+
+    def excerpts() -> Iterator[Excerpt]:
+        for record in records:
+            try:
+                parser.feed(record)
+            except RecursionError:
+                problems.append(f"{encodable(parser.path)}: skipped a message nested too deeply")
+            yield from parser.transcript.take_if_full()
+        yield from parser.take()
+        if not parser.recognised:
+            problems.append(f"{encodable(parser.path)}: {_UNKNOWN_FORMAT}")
+
+    problems: list[str] = []
+    return in_batches(excerpts(), {}, problems)
 
 
 def _was_only_appended(file: io.BufferedReader, bookmark: Bookmark, now: dict[str, int]) -> bool:
@@ -131,7 +164,7 @@ class _Feeder:
             is_last = not self._feed_last_line(data[whole:], stream) or not stream.peek(1)
             problems = self._take_problems()
             if is_last and from_start and self._saw_records and not self._parser.recognised:
-                problems.append(f"{encodable(self._parser.path)}: no record has a known format")
+                problems.append(f"{encodable(self._parser.path)}: {_UNKNOWN_FORMAT}")
             yield self._offset, is_last, problems
 
     def _feed_lines(self, data: bytes, end: int) -> None:

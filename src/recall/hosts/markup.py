@@ -9,6 +9,8 @@ def strip_spans(text: str, tags: str) -> str:
     An unclosed tag is taken for a mention and stays, unless it has a line to itself: then the
     host has cut the span short, and the rest goes.
     """
+    if "<" not in text:
+        return text
     spans: list[tuple[int, int]] = []
     unclosed: dict[str, list[re.Match[str]]] = {}
     for tag in re.finditer(rf"<(/?)({tags})(?:\s[^<>]*+)?>", text):

@@ -79,3 +79,11 @@ def first_line(path: str) -> str:
 def command_for(session_id: str, *words: str) -> list[str] | None:
     """`words` and then the id, unless the program would take the id for an option."""
     return None if not session_id or session_id.startswith("-") else [*words, session_id]
+
+
+def distinct(folders: list[str]) -> list[str]:
+    """Without the folders that are links to an earlier one."""
+    first: dict[str, str] = {}
+    for folder in folders:
+        first.setdefault(os.path.realpath(folder), folder)
+    return list(first.values())

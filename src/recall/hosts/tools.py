@@ -97,6 +97,11 @@ def absolute(path: str, cwd: str) -> str:
     return resolved
 
 
+def folders_above(paths: list[str]) -> list[str]:
+    """Guesses at a session's folder, for hosts that record only a lossy name for it."""
+    return [path[: cut.start()] for path in paths for cut in re.finditer(r"[/\\]", path[:1024])]
+
+
 def _one_line(value: Any) -> str:
     if not isinstance(value, list):
         return plain_text(value)

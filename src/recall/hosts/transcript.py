@@ -1,20 +1,23 @@
 """Turns the turns of one session into excerpts, by the rules that hold for every host."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from recall.core.messages import ECHO, PROMPT, REPLY, TOOL_CALL, TOOL_OUTPUT
 from recall.hosts import tools
-from recall.hosts.base import Excerpt, Message
+from recall.hosts.base import Batch, Bookmark, Excerpt, Message
 from recall.hosts.decoding import encodable, plain_text
 from recall.hosts.markup import strip_spans
 from recall.hosts.own_calls import FOREIGN, OWN, is_own_tool, share_of_command
 from recall.hosts.tools import CHANGES, PROXY, READS, RECALL, SHELL, purpose_of, render_call
 
+BATCH_BYTES = 4 << 20
 GENERATED_TITLE = 1
 CUSTOM_TITLE = 2
 SHELL_ESCAPE = "!"  # the call id of a command that the person ran
 
 _REMEMBERED_CALLS = 256
+_MESSAGE_OVERHEAD = 200
 
 
 class Transcript:
@@ -32,6 +35,7 @@ class Transcript:
         self.messages: list[Message] = []
         self._first_cwd = ""
         self._title = ""
+        self._measured = self._size = 0
         self._files_read: set[str] = set()
         self._files_changed: set[str] = set()
         self._own_calls: dict[str, int] = self.state.setdefault("own_calls", {})
@@ -117,7 +121,26 @@ class Transcript:
         )
         self.messages, self._files_read, self._files_changed = [], set(), set()
         self._title = ""
+        self._measured = self._size = 0
         return [excerpt]
+
+    def take_if_full(self) -> list[Excerpt]:
+        self._size += _size_of(self.messages[self._measured :])
+        self._measured = len(self.messages)
+        return self.take() if self._size >= BATCH_BYTES else []
+
+    def merge_revisions(self) -> None:
+        """Keep one message for each uid, in its first place and at its full length."""
+        latest: dict[str, Message] = {}
+        merged = []
+        for message in self.messages:
+            earlier = latest.get(message.uid) if message.uid else None
+            if earlier and message.text.startswith(earlier.text):
+                earlier.text = message.text
+            elif not earlier or not earlier.text.startswith(message.text):
+                latest[message.uid] = message
+                merged.append(message)
+        self.messages = merged
 
     def _remember(self, call_id: str, share: int) -> None:
         # Some model servers use one call id over and over.
@@ -131,3 +154,26 @@ class Transcript:
         workdir = plain_text(arguments.get("workdir")) if isinstance(arguments, dict) else ""
         paths = [tools.absolute(path, workdir) for path in tools.patched_files(patch) if path]
         self.note_files(paths, changed=True)
+
+
+def in_batches(
+    excerpts: Iterable[Excerpt], bookmark: Bookmark, problems: list[str]
+) -> Iterator[Batch]:
+    """Group sessions that are read from their start.
+
+    Whatever yields the excerpts may add to `bookmark` and `problems` as it goes.
+    """
+    group: list[Excerpt] = []
+    size = 0
+    for excerpt in excerpts:
+        group.append(excerpt)
+        size += _size_of(excerpt.messages)
+        if size >= BATCH_BYTES:
+            yield Batch(group, dict(bookmark), False, problems.copy())
+            group, size = [], 0
+            problems.clear()
+    yield Batch(group, dict(bookmark), False, problems.copy())
+
+
+def _size_of(messages: list[Message]) -> int:
+    return sum([len(message.text) + _MESSAGE_OVERHEAD for message in messages])
