@@ -54,7 +54,8 @@ def locomo(data: Path) -> Iterator[Conversation]:
                 messages.append((role, f"{turn['speaker']}: {turn['text']}{caption}"))
             conversation.sessions.append((start.replace(tzinfo=UTC), messages))
         for item in sample["qa"]:
-            evidence = {places[each] for each in item["evidence"] if each in places}
+            ids = re.findall(r"D\d+:\d+", " ".join(item["evidence"]))
+            evidence = {places[each] for each in ids if each in places}
             if evidence and item["category"] != 5:
                 conversation.questions.append(Question(item["question"], evidence))
         yield conversation

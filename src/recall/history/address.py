@@ -31,10 +31,14 @@ def pack(session: int, idx: int, turn: int = 0, chars: int = 0, kind: int = 0) -
     )
 
 
+def index_of(packed: int) -> int:
+    return (packed >> _INDEX_SHIFT & 0xFFFFFF) - 1
+
+
 def unpack(packed: int) -> Address:
     return Address(
         packed >> SESSION_SHIFT,
-        (packed >> _INDEX_SHIFT & 0xFFFFFF) - 1,
+        index_of(packed),
         packed >> _TURN_SHIFT & TURNS - 1,
         packed >> _SIZE_SHIFT & 31,
         packed & 3,

@@ -138,6 +138,18 @@ class Archive:
         condition, values = selection.condition()
         return self.db.column(f"SELECT number FROM sessions WHERE {condition}", values)
 
+    def spans(self, numbers: Iterable[int]) -> list[tuple[int, int, int]]:
+        """The number, start and end of each session that exists."""
+        return self.db.rows(
+            "SELECT number, started_ms, ended_ms FROM sessions"
+            " WHERE number IN (SELECT value FROM json_each(?))",
+            (str(list(numbers)),),
+        )
+
+    def active_during(self, periods: Iterable[tuple[int, int]]) -> set[int]:
+        selections = (Selection(since_ms=start, before_ms=end) for start, end in periods)
+        return {number for selection in selections for number in self.numbers(selection)}
+
     def children(self, session: Session) -> list[Session]:
         """Its forks and subagents."""
         return self._sessions("parent = ? AND parent != ''", (session.id,))

@@ -8,7 +8,7 @@ from recall.history import address
 from recall.history.archive import Archive, Selection, Session
 from recall.history.blocks import TITLE_INDEX, Message
 from recall.history.chat_index import PROSE, TOOL
-from recall.history.ranking import Candidate, Ranking
+from recall.history.ranking import Candidate, Ranking, Scope
 from recall.search.index import DamagedIndexError, Reader
 from recall.search.query import Query
 
@@ -48,10 +48,11 @@ def _find(archive: Archive, reader: Reader, request: Request) -> tuple[list[Foun
         if sessions == [] or not request.query.clauses:
             return [], request.query
         page = _Page(archive, request)
-        page.fill(Ranking(reader, request.query, sessions, request.roles).candidates(page.full))
+        scope = Scope(sessions, request.roles, page.full)
+        page.fill(Ranking(archive, reader, request.query, scope).candidates())
         if page.hits or not (query := _respelled(archive, reader, request.query)):
             return page.hits, request.query
-        page.fill(Ranking(reader, query, sessions, request.roles).candidates(page.full))
+        page.fill(Ranking(archive, reader, query, scope).candidates())
         return page.hits, query
 
 

@@ -1,18 +1,33 @@
-"""From a query to messages, best first."""
+"""From a query to messages, best first.
+
+What people wrote with all the words leads, then tool output with all of them, then the rest.
+The index proposes a pool for each stage, which grows only if the page is still not full.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from tantivy import Query as IndexQuery
 
-from recall.history import address
-from recall.history.address import Address
+from recall.history import address, signals
+from recall.history.address import SESSION_SHIFT, Address
+from recall.history.archive import Archive
+from recall.history.blocks import TITLE_INDEX
 from recall.history.chat_index import IS_PROMPT, PROSE, SESSION, TOOL
+from recall.search.dates import Period
 from recall.search.index import Reader
 from recall.search.matching import Field, restricted
 from recall.search.query import Query
 
-_POOL = 200
+_POOL = 250
+_TOOL_POOL = 60
+_TOOL_WEIGHT = 0.5
+# In output of 2 KB and more, the words of a question meet by chance.
+_DUMP_SIZE = 12
+
+Scores = dict[int, float]  # by packed address
+# A stage takes how many times the usual pool to fetch, and says whether that was everything.
+Stage = Callable[[int], tuple[Scores, bool]]
 
 
 class Candidate(NamedTuple):
@@ -20,50 +35,124 @@ class Candidate(NamedTuple):
     has_all_terms: bool
 
 
+class Scope(NamedTuple):
+    sessions: Sequence[int] | None  # None for all
+    roles: Collection[str]
+    full_sessions: Collection[int]  # grows while the candidates are consumed
+
+
 class Ranking:
-    def __init__(
-        self, reader: Reader, query: Query, sessions: Sequence[int] | None, roles: Collection[str]
-    ) -> None:
+    def __init__(self, archive: Archive, reader: Reader, query: Query, scope: Scope) -> None:
+        self._archive = archive
         self._reader = reader
         self._matcher = reader.matcher()
         self._query = query
-        self._roles = roles
-        self._only = [] if sessions is None else [self._in_sessions(sessions)]
+        self._scope = scope
+        self._only = [] if scope.sessions is None else [self._in_sessions(scope.sessions)]
+        self._complete: set[int] = set()
+        self._prose_rounds: dict[int, tuple[Scores, bool]] = {}
 
-    def candidates(self, full_sessions: Collection[int]) -> Iterator[Candidate]:
+    def candidates(self) -> Iterator[Candidate]:
+        stages = [self._complete_prose, self._complete_tool]
+        if len(self._query.clauses) > 1:
+            stages.append(self._partial)
         seen: set[int] = set()
-        fields = [PROSE] * ("user" in self._roles or "assistant" in self._roles) + [TOOL] * (
-            "tool" in self._roles
-        )
-        builders: list[tuple[Callable[..., IndexQuery], bool]] = [
-            (self._matcher.all_clauses, True),
-            (self._matcher.any_clause, False),
-        ]
-        for build, has_all in builders:
-            for field in fields:
-                limit = _POOL
-                while True:
-                    found = self._top(
-                        build(self._query.clauses, field), field, limit, full_sessions
-                    )
-                    for packed, _ in found:
-                        if packed not in seen:
-                            seen.add(packed)
-                            yield Candidate(address.unpack(packed), has_all)
-                    if len(found) < limit:
-                        break
-                    limit *= 4
+        for stage in stages:
+            for packed in self._drain(stage):
+                if packed not in seen:
+                    seen.add(packed)
+                    yield Candidate(address.unpack(packed), packed in self._complete)
 
-    def _top(
-        self, query: IndexQuery, field: Field, limit: int, full: Collection[int]
-    ) -> list[tuple[int, float]]:
+    def _drain(self, stage: Stage) -> Iterator[int]:
+        scale, is_all = 1, False
+        while not is_all:
+            scores, is_all = stage(scale)
+            yield from _best_first(scores)
+            scale *= 4
+
+    def _complete_prose(self, scale: int) -> tuple[Scores, bool]:
+        complete = self._top(self._all_terms(PROSE), PROSE, _POOL * scale, scale)
+        self._complete.update(complete)
+        is_all = len(complete) < _POOL * scale
+        if is_all and complete and len(self._query.clauses) > 1:
+            scores = self._any_prose(scale, complete)[0]
+        else:
+            scores = self._weighed(complete)
+        return {packed: scores[packed] for packed in complete if packed in scores}, is_all
+
+    def _complete_tool(self, scale: int) -> tuple[Scores, bool]:
+        scores = self._top(self._all_terms(TOOL), TOOL, _TOOL_POOL * scale, scale)
+        self._complete.update(scores)
+        if not self._query.is_question or len(self._query.clauses) == 1:
+            return scores, len(scores) < _TOOL_POOL * scale
+        brief = {at: score for at, score in scores.items() if address.unpack(at).size < _DUMP_SIZE}
+        return brief, len(scores) < _TOOL_POOL * scale or not brief
+
+    def _partial(self, scale: int) -> tuple[Scores, bool]:
+        prose, is_all = self._any_prose(scale, {})
+        tool = self._top(self._any_term(TOOL), TOOL, _TOOL_POOL * scale, scale)
+        scores = prose | {packed: score * _TOOL_WEIGHT for packed, score in tool.items()}
+        return scores, is_all and len(tool) < _TOOL_POOL * scale
+
+    def _any_prose(self, scale: int, known: Scores) -> tuple[Scores, bool]:
+        if scale not in self._prose_rounds:
+            query = self._any_term(PROSE)
+            scores = self._top(query, PROSE, _POOL * scale, scale)
+            is_all = len(scores) < _POOL * scale
+            if self._query.periods and not is_all:
+                then = self._archive.active_during(map(signals.widened, self._query.periods))
+                dated = restricted(query, [self._in_sessions(then)])
+                scores |= self._top(dated, PROSE, _POOL // 2, scale) if then else {}
+            self._prose_rounds[scale] = self._weighed(known | scores), is_all
+        return self._prose_rounds[scale]
+
+    def _weighed(self, scores: Scores) -> Scores:
+        if not scores:
+            return scores
+        sessions = {packed >> SESSION_SHIFT for packed in scores}
+        if nearby := self._matcher.near_each_other(self._query.clauses, PROSE):
+            # Reading positions is slow, so only the pool's sessions are looked at.
+            query = restricted(nearby, [self._in_sessions(sessions)])
+            for packed, score in self._reader.top(query, len(scores)):
+                if packed in scores:
+                    scores[packed] += score * signals.WEIGHTS.proximity
+        spans = {number: Period(start, end) for number, start, end in self._archive.spans(sessions)}
+        return signals.weighed(scores, spans, self._query.periods)
+
+    def _all_terms(self, field: Field) -> IndexQuery:
+        return self._matcher.all_clauses(self._query.clauses, field)
+
+    def _any_term(self, field: Field) -> IndexQuery:
+        """A quoted phrase is never optional, unless no message has it at all."""
+        quoted = [clause for clause in self._query.clauses if clause.quoted]
+        phrases = [self._matcher.all_clauses(quoted, each) for each in (PROSE, TOOL) if quoted]
+        is_required = any(self._reader.top(phrase, 1) for phrase in phrases)
+        required = [self._matcher.all_clauses(quoted, field)] if is_required else []
+        return restricted(self._matcher.any_clause(self._query.clauses, field), required)
+
+    def _top(self, query: IndexQuery, field: Field, limit: int, scale: int) -> Scores:
+        roles = {"tool"} if field is TOOL else {"user", "assistant"}
+        wanted = roles.intersection(self._scope.roles)
+        if not wanted:
+            return {}
         only, without = list(self._only), []
+        if wanted != roles:
+            prompts = IndexQuery.term_query(self._reader.schema, IS_PROMPT, True, "basic")
+            (only if "user" in wanted else without).append(prompts)
         if self._query.excluded:
             without.append(self._matcher.any_clause(self._query.excluded, field))
-        if field is PROSE and ("user" in self._roles) != ("assistant" in self._roles):
-            prompts = IndexQuery.term_query(self._reader.schema, IS_PROMPT, True, "basic")
-            (only if "user" in self._roles else without).append(prompts)
-        return self._reader.top(restricted(query, only, without), limit)
+        if scale > 1 and self._scope.full_sessions:
+            without.append(self._in_sessions(self._scope.full_sessions))
+        return dict(self._reader.top(restricted(query, only, without), limit))
 
     def _in_sessions(self, numbers: Collection[int]) -> IndexQuery:
         return IndexQuery.term_set_query(self._reader.schema, SESSION, list(numbers))
+
+
+def _best_first(scores: Scores) -> list[int]:
+    """A title lifts its session's messages, and is a hit itself only where there are none."""
+    titles = {packed for packed in scores if address.index_of(packed) == TITLE_INDEX}
+    if titles:
+        spoken = {packed >> SESSION_SHIFT for packed in scores if packed not in titles}
+        titles = {packed for packed in titles if packed >> SESSION_SHIFT in spoken}
+    return sorted(scores.keys() - titles, key=lambda packed: (-scores[packed], packed))

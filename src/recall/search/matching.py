@@ -1,6 +1,7 @@
 """Parsed queries as tantivy queries."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from tantivy import Occur, Schema, Searcher
@@ -10,6 +11,8 @@ from recall.search import words
 from recall.search.query import Clause, Term
 
 _MAX_COMPLETIONS = 64
+_MAX_NEAR_CLAUSES = 24
+_NEAR = 3
 _ENDINGS = ("", "s", "es", "e", "d", "ed", "ing", "ion", "ions", "ation", "er", "ers", "ly", "y")
 
 
@@ -31,6 +34,16 @@ class Matcher:
 
     def all_clauses(self, clauses: Iterable[Clause], field: Field) -> IndexQuery:
         return all_of([any_of(self.alternatives(clause, field)) for clause in clauses])
+
+    def near_each_other(self, clauses: Sequence[Clause], field: Field) -> IndexQuery | None:
+        """Scores each pair of neighbouring clauses that stand within a few words."""
+        pairs: list[list[str | tuple[int, str]]] = [
+            [one.terms[0].stems[-1], other.terms[0].stems[0]]
+            for one, other in pairwise(clauses[:_MAX_NEAR_CLAUSES])
+            if self.alternatives(one, field) and self.alternatives(other, field)
+        ]
+        phrases = [IndexQuery.phrase_query(self._schema, field.name, p, _NEAR) for p in pairs]
+        return any_of(phrases) if phrases else None
 
     def alternatives(self, clause: Clause, field: Field) -> list[IndexQuery]:
         """The queries that each satisfy the clause. Empty if its words are not in the field."""

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from recall.search import words
+from recall.search import verbs, words
+from recall.search.dates import Period, named_periods
 
 MAX_CLAUSES = 64  # a pasted page is still a query; its first distinct words stand for it
 
@@ -49,6 +50,8 @@ class Query(NamedTuple):
     clauses: tuple[Clause, ...]  # without stop words, unless there is nothing else
     excluded: tuple[Clause, ...]
     has_operators: bool
+    is_question: bool = False  # a sentence rather than keywords
+    periods: Sequence[Period] = ()  # the times that it names
 
 
 def parse_query(text: str) -> Query:
@@ -76,7 +79,14 @@ def parse_query(text: str) -> Query:
     meaningful = [clause for clause in wanted if not _is_stop_word(clause)] or wanted
     distinct = {frozenset(clause.terms): clause for clause in meaningful}
     clauses = list(distinct.values())[:MAX_CLAUSES]
-    return Query(tuple(clauses), tuple(excluded[:MAX_CLAUSES]), has_operators)
+    is_question = len(meaningful) < len(wanted)
+    return Query(
+        tuple(clauses),
+        tuple(excluded[:MAX_CLAUSES]),
+        has_operators,
+        is_question,
+        named_periods(text),
+    )
 
 
 def _is_stop_word(clause: Clause) -> bool:
@@ -105,6 +115,8 @@ def _spellings(text: str, plain: tuple[str, ...], quoted: bool) -> Iterator[tupl
     yield plain
     if quoted and " " in text.strip():
         return
+    if len(plain) == 1 and not quoted:
+        yield from ((form,) for form in verbs.FORMS.get(plain[0], ()))
     if not text.islower():
         yield tuple(words.plain_words(words.camel_parts(text))) or plain
     if len(plain) > 1 and re.fullmatch(r"\W*[A-Za-z]+(?:[_-][A-Za-z]+)+\W*", text):
