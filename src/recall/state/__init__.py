@@ -1,0 +1,1 @@
+"""Atomic state for scripts and agents, in LMDB, with its history in git."""
