@@ -180,8 +180,8 @@ class Archive:
         return self.codec.message(first, heads, texts, idx)
 
     def files_named(self, name: str) -> list[tuple[int, str, bool]]:
-        """Session number, path and whether it was changed, for each use of a file of this name."""
-        return self.db.rows("SELECT session, path, changed FROM files WHERE name = ?", (name,))
+        """Session number, path and whether it was changed, for each path that ends in `name`."""
+        return self.db.rows("SELECT * FROM files WHERE substr(path, -length(?1)) = ?1", (name,))
 
     def totals_by(self, column: str, selection: Selection) -> list[tuple[str, int, int, int, int]]:
         """For each source or cwd: sessions, subagents, messages and prompts, largest first."""

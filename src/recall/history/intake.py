@@ -165,12 +165,9 @@ class Intake:
         paths = _joined(paths).decode(errors="replace").replace("\\", "/").split(blocks.SEPARATOR)
         changed_count = len(excerpt.files_changed)
         self._db.run_many(
-            "INSERT INTO files VALUES (?, ?, ?, ?)"
+            "INSERT INTO files VALUES (?, ?, ?)"
             " ON CONFLICT DO UPDATE SET changed = 1 WHERE excluded.changed",
-            [
-                (path.rpartition("/")[2], session.number, path, number < changed_count)
-                for number, path in enumerate(paths)
-            ],
+            [(session.number, path, number < changed_count) for number, path in enumerate(paths)],
         )
 
 

@@ -44,12 +44,12 @@ SCHEMA = Schema(
             UNIQUE (session, first)
         );
 
+        -- Scanned rather than indexed by path: that index would triple the bytes written.
         CREATE TABLE files (
-            name TEXT NOT NULL, -- the last part of the path
             session INTEGER NOT NULL,
             path TEXT NOT NULL,
             changed INTEGER NOT NULL,
-            PRIMARY KEY (name, session, path)
+            PRIMARY KEY (session, path)
         ) WITHOUT ROWID;
 
         CREATE TABLE tags (

@@ -24,8 +24,9 @@ STOP_WORDS = frozenset(
 )
 
 _MAX_TERM_BYTES = 130  # a SHA-512 in hex is a term; longer runs are encoded data
-_SYMBOL_NAMES = {"++": "plusplus", "#": "sharp"}
-_SYMBOL_WORD = r"(?:(?<=\b[A-Za-z])\+\+|(?<=\b[CFcf])#)(?![\w+#])"
+# Each pattern starts with its symbol, which `re` finds several times faster than a letter class.
+_PLUS_PLUS = re.compile(r"\+\+(?<=\b[CGcg]\+\+)")
+_SHARP = re.compile(r"#(?<=\b[CFcf]#)(?!\w)")
 _FLAG = r"--(?<![\w-]--)[a-z][a-z0-9]+"
 _CAMEL_BREAK = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 # A search for a literal first character is several times quicker than one for a class.
@@ -33,8 +34,8 @@ _CASES = bytes(
     ord("A") if chr(byte).isupper() else ord("a") if chr(byte).isalnum() else ord(" ")
     for byte in range(128)
 ).ljust(256)
-# UTF-8 lead bytes of combining accents, UNSPACED, and full-width forms.
-_LEAD_BYTES = (0xCC, 0xE0, 0xE1, *range(0xE3, 0xEE), 0xEF, 0xF0)
+# All but the UTF-8 lead bytes of combining accents, UNSPACED, and full-width forms.
+_OTHER_BYTES = bytes({*range(256)} - {0xCC, 0xE0, 0xE1, *range(0xE3, 0xEE), 0xEF, 0xF0})
 
 
 @cache
@@ -64,15 +65,18 @@ def searchable(text: str, *, identifiers: bool = True) -> str:
     extra = identifier_terms(text) if identifiers else ""
     if not text.isascii():
         text = _spaced(text)
-    if "++" in text or "C#" in text or "F#" in text or "c#" in text:
+    if ("+" in text and _PLUS_PLUS.search(text)) or ("#" in text and _SHARP.search(text)):
         extra += " " + " ".join(symbol_terms(text))
     return f"{text} {extra}" if extra else text
 
 
 def symbol_terms(text: str) -> list[str]:
     """Terms that tell C++ and C# from C."""
-    found = re.finditer(_SYMBOL_WORD, text)
-    return [text[match.start() - 1].lower() + _SYMBOL_NAMES[match[0]] for match in found]
+    return [
+        text[match.start() - 1].lower() + name
+        for name, pattern in (("plusplus", _PLUS_PLUS), ("sharp", _SHARP))
+        for match in pattern.finditer(text)
+    ]
 
 
 def flag_term(flag: str) -> str:
@@ -92,7 +96,7 @@ def identifier_terms(text: str) -> str:
     data = text.encode(errors="replace")
     cases = data.translate(_CASES)
     words: dict[bytes, None] = {}
-    for pattern in (b"aA", b"AAaa"):
+    for pattern in (b"aA", b"AAaa") if cases.find(b"A", 1) > 0 else ():
         end = 0
         while (found := cases.find(pattern, end)) >= 0:
             start, end = cases.rfind(b" ", 0, found) + 1, cases.find(b" ", found)
@@ -109,7 +113,7 @@ def _camel_break() -> re.Pattern[str]:
 
 
 def _spaced(text: str) -> str:
-    if text.isascii() or not any(map(text.encode(errors="replace").__contains__, _LEAD_BYTES)):
+    if text.isascii() or not text.encode(errors="replace").translate(None, _OTHER_BYTES):
         return text
     from unicodedata import normalize
 
