@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from recall.cli.command import Command
 
-_GROUPS = ("history", "memory", "state", "agents", "pools", "apps", "upkeep", "general")
+_GROUPS = ("history", "memory", "state", "agents", "capture", "pools", "apps", "upkeep", "general")
 
 
 def groups() -> Iterator[tuple[str, Mapping[str, Command]]]:

@@ -1,0 +1,4 @@
+from recall.cli.command import Command
+
+TITLE = "Capture"
+COMMANDS: dict[str, Command] = {}
