@@ -117,6 +117,11 @@ class Database:
         ):
             backup.step()
 
+    def purge(self) -> None:
+        """Leave no trace of deleted rows. They are zeroed, but a split page can keep old bytes."""
+        self.run("VACUUM")
+        self.scrub()
+
     def scrub(self) -> None:
         """Empty the write-ahead log, which still holds the pages of rows just deleted."""
         if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):

@@ -23,7 +23,7 @@ def erase(archive: Archive, sessions: list[Session]) -> None:
             # kill, the new epoch makes the next search build one.
             start_new_epoch(archive)
         archive.index.catch_up(rebuild=True)
-        archive.db.scrub()
+        archive.db.purge()
 
 
 def start_new_epoch(archive: Archive) -> None:
