@@ -32,6 +32,7 @@ _NOTICES = (
     "This session is being continued from a previous conversation",
     "Stop hook feedback:",
 )
+_TASK_NOTICE = "<task-notification>"
 _SETTINGS_COMMANDS = ("/model", "/effort", "/config", "/theme", "/resume", "/rename", "/mcp")
 _SUMMARY_TITLE = 0
 _UNIQUE_AGENT_NAME = len("agent-") + 16
@@ -145,7 +146,7 @@ class _Parser(LogParser[_Record]):
             add_text = transcript.reply
         add_blocks(transcript, body.content, epoch_ms(record.timestamp), uuid, add_text)
 
-    def take(self) -> list[Excerpt]:
+    def take(self, is_last: bool) -> list[Excerpt]:
         # A summary may describe another file; only its leaf tells.
         known = self.state.get("last_uuid")
         for leaf, summary in list(self._summaries.items()):
@@ -223,7 +224,9 @@ class _Parser(LogParser[_Record]):
 def _add_user_text(transcript: Transcript, record: _Record, text: str, ts: int, uid: str) -> None:
     if record.is_meta or record.is_compact_summary or record.prompt_source == "system":
         return
-    if record.origin and record.origin.kind == "task-notification":
+    if (record.origin and record.origin.kind == "task-notification") or text.startswith(
+        _TASK_NOTICE
+    ):
         return
     text = strip_spans(text, _INJECTED_TAGS)
     text = text.lstrip()

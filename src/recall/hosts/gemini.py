@@ -13,10 +13,13 @@ from recall.hosts.jsonl import LogParser, read_log, read_records
 from recall.hosts.markup import strip_spans
 from recall.hosts.places import command_for, entries, files_under, first_line, folder_of, stem_of
 from recall.hosts.tools import folders_above, named_files
+from recall.hosts.transcript import RevisedTranscript
 
-_INJECTED_TAGS = "session_context|hook_context|state_snapshot|loaded_context"
+_INJECTED_TAGS = "session_context|hook_context|loaded_context"
 _INJECTED_OPENINGS = ("This is the Gemini CLI. We are setting up", "System: Please continue.")
 _CANNED_REPLIES = ("Got it. Thanks for the context!", "Got it. Thanks for the additional context!")
+_SUMMARY_OPENINGS = ("<state_snapshot>", "<scratchpad>")
+_COPYING_MS = 50
 _ATTACHED_FILES = "--- Content from referenced files ---"
 _WORKSPACE = r"\*\*Workspace Directories:\*\*\s+- (.+)|I'm currently working in the directory: (.+)"
 _REMEMBERED_OUTPUTS = 64
@@ -93,7 +96,7 @@ class _Parser(LogParser[_Record]):
     """Keeps what rewinds and patches remove, so those records need no reading."""
 
     decoder = Decoder(_Record)
-    repeats_messages = True
+    transcript_type = RevisedTranscript
 
     def __init__(self, path: str, state: dict[str, Any]) -> None:
         super().__init__(path, state, stem_of(path))
@@ -118,13 +121,15 @@ class _Parser(LogParser[_Record]):
             transcript.started_ms = epoch_ms(record.start_time)
         record = record.changes or record
         transcript.title(record.summary)
-        for message in record.messages or ():
-            self._message(message)
+        # Once the chat has begun, a new list only restates it, often under new ids.
+        if not self.state.get("has_begun"):
+            for message in record.messages or ():
+                self._message(message)
 
-    def take(self) -> list[Excerpt]:
+    def take(self, is_last: bool) -> list[Excerpt]:
         while len(self._answered) > _REMEMBERED_OUTPUTS:
             del self._answered[next(iter(self._answered))]
-        return super().take()
+        return super().take(is_last)
 
     def _message(self, message: _Record) -> None:
         if message.type not in ("user", "gemini"):
@@ -132,15 +137,27 @@ class _Parser(LogParser[_Record]):
         self.recognised = True
         transcript, ts, uid = self.transcript, epoch_ms(message.timestamp), message.id
         parts = message.content if isinstance(message.content, list) else []
+        text = _text_of(message.display_content or message.content)
+        # Compaction writes a summary, and in the same instant copies of the latest turns.
+        if message.type == "user" and text.startswith(_SUMMARY_OPENINGS):
+            self.state["compacted_ms"] = ts
+            return
+        if ts and 0 <= ts - self.state.get("compacted_ms", 0) <= _COPYING_MS:
+            return
         if message.type == "user":
-            self._user_text(_text_of(message.display_content or message.content), ts, uid)
+            self._user_text(text, ts, uid)
             for number, part in enumerate(parts):
                 if response := part.function_response:
                     self._output([part], response.id or f"{uid}:{number}", ts)
             return
-        if (text := _text_of(message.content)) not in _CANNED_REPLIES:
+        self.state["has_begun"] = True
+        if text not in _CANNED_REPLIES:
             transcript.reply(text, ts, uid)
         calls = message.tool_calls or [part.function_call for part in parts if part.function_call]
+        self._calls(calls, ts, uid)
+
+    def _calls(self, calls: list[_Call], ts: int, uid: str) -> None:
+        transcript = self.transcript
         for number, call in enumerate(calls):
             call_id = call.id or f"{uid}:{number}"
             if not transcript.cwd:

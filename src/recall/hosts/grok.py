@@ -11,7 +11,7 @@ from recall.hosts.decoding import Decoder, Time, epoch_ms, plain_text
 from recall.hosts.jsonl import LogParser, read_log
 from recall.hosts.markup import inside, strip_spans
 from recall.hosts.places import command_for, files_under, first_line, folder_of
-from recall.hosts.transcript import Transcript
+from recall.hosts.transcript import RevisedTranscript, Transcript
 
 _UPDATES = "updates.jsonl"
 _SUMMARY = "summary.json"
@@ -110,7 +110,7 @@ class _Parser(LogParser[_Record]):
     """Joins chunks into messages. The last one is read again until something ends it."""
 
     decoder = Decoder(_Record)
-    repeats_messages = True
+    transcript_type = RevisedTranscript
     needs_offsets = True
 
     def __init__(self, path: str, state: dict[str, Any]) -> None:
@@ -143,9 +143,10 @@ class _Parser(LogParser[_Record]):
         elif kind == "turn_completed":
             self._end_message()
 
-    def take(self) -> list[Excerpt]:
-        self._add_message()
-        return super().take()
+    def take(self, is_last: bool) -> list[Excerpt]:
+        if is_last:
+            self._add_message()
+        return super().take(is_last)
 
     def _tool(self, update: _Update, ts: int, uid: str) -> None:
         if update.session_update == "tool_call":

@@ -12,7 +12,7 @@ from recall.hosts.decoding import Decoder, Time, epoch_ms
 from recall.hosts.jsonl import LogParser, read_log, read_records
 from recall.hosts.markup import strip_spans
 from recall.hosts.places import command_for, files_under, folder_of, stamp_of, stem_of
-from recall.hosts.transcript import CUSTOM_TITLE
+from recall.hosts.transcript import CUSTOM_TITLE, RevisedTranscript
 
 _JOURNAL = ".journal.jsonl"
 
@@ -36,16 +36,19 @@ class JCode(Host):
     def read(self, path: str, bookmark: Bookmark | None) -> Iterator[Batch]:
         journal = path.removesuffix(".json") + _JOURNAL
         mark: Bookmark = {"snapshot": stamp_of(path), "state": {}, "journal": None}
+        snapshot = _Parser(path, {}, stem_of(path))
         if bookmark and bookmark.get("snapshot") == mark["snapshot"]:
             mark = bookmark
         elif mark["snapshot"] or not os.path.exists(journal):
-            parser = _Parser(path, {}, stem_of(path))
-            yield from read_records(parser, _snapshot_records(path))
-            mark["state"] = parser.saved_state()
+            yield from read_records(snapshot, _snapshot_records(path))
+            mark["state"] = snapshot.saved_state()
             yield Batch([], mark, False)
 
         def after_snapshot(journal: str, state: dict[str, Any]) -> _Parser:
-            return _Parser(journal, state or msgspec.to_builtins(mark["state"]), stem_of(path))
+            parser = _Parser(journal, state or msgspec.to_builtins(mark["state"]), stem_of(path))
+            # The journal may repeat the snapshot's last messages.
+            parser.transcript.handed_over = snapshot.transcript.handed_over
+            return parser
 
         if os.path.exists(journal):
             for batch in read_log(journal, mark["journal"], after_snapshot):
@@ -91,7 +94,8 @@ def _snapshot_records(path: str) -> list[_Entry]:
 
 class _Parser(LogParser[_Entry]):
     decoder = Decoder(_Entry)
-    repeats_messages = True
+    transcript: RevisedTranscript
+    transcript_type = RevisedTranscript
 
     def feed(self, record: _Entry) -> None:
         transcript = self.transcript

@@ -25,15 +25,14 @@ class LogParser(ABC, Generic[Record]):
     """One host's reading of its records. `state` is saved in the bookmark: no chat text."""
 
     decoder: Decoder[Record]
-    # The log revises its messages, so the archive must compare them with what it holds.
-    repeats_messages: ClassVar[bool] = False
+    transcript_type: ClassVar[type[Transcript]] = Transcript
     # Records arrive one at a time, with `offset` set to where each starts.
     needs_offsets: ClassVar[bool] = False
 
     def __init__(self, path: str, state: dict[str, Any], session_id: str = "") -> None:
         self.path = path
         self.state = state
-        self.transcript = Transcript(session_id, state)
+        self.transcript = self.transcript_type(session_id, state)
         for name, value in zip(_SESSION_FIELDS, state.get("session", ()), strict=False):
             setattr(self.transcript, name, value)
         self.transcript.move_to(self.transcript.cwd)
@@ -45,10 +44,8 @@ class LogParser(ABC, Generic[Record]):
     def feed(self, record: Record) -> None:
         """Take in one record, and set `recognised` if it is of a known type."""
 
-    def take(self) -> list[Excerpt]:
-        if self.repeats_messages:
-            self.transcript.merge_revisions()
-        return self.transcript.take()
+    def take(self, is_last: bool) -> list[Excerpt]:
+        return self.transcript.take(is_last)
 
     def saved_state(self) -> dict[str, Any]:
         session = [getattr(self.transcript, name) for name in _SESSION_FIELDS]
@@ -65,28 +62,23 @@ def read_log(path: str, bookmark: Bookmark | None, new_parser: ParserFactory) ->
     with open(path, "rb") as file:
         status = os.fstat(file.fileno())
         identity = {"size": status.st_size, "mtime": status.st_mtime_ns, "inode": status.st_ino}
-        start, state = 0, {}
-        if bookmark and _was_only_appended(file, bookmark, identity):
-            start, state = bookmark["offset"], msgspec.to_builtins(bookmark["state"])
-        parser = new_parser(path, state)
+        reached = bookmark if bookmark and _was_only_appended(file, bookmark, identity) else {}
+        start = reached.get("offset", 0)
+        parser = new_parser(path, msgspec.to_builtins(reached["state"]) if start else {})
         file.seek(start)
         has_messages = False
         for end, is_last, problems in _Feeder(parser, start).run(file):
-            excerpts = parser.take()
-            offset = end if parser.reread_from is None else parser.reread_from
-            # The archive can only match a reread against what it holds if the reread is whole,
-            # so one that is interrupted starts over. So does one that found no message yet,
-            # since the archive keeps no title until it has one.
+            excerpts = parser.take(is_last)
             has_messages = has_messages or any(excerpt.messages for excerpt in excerpts)
-            next_bookmark = {}
-            if start or (offset and is_last and has_messages):
-                next_bookmark = identity | {
-                    "offset": offset,
-                    "ends": _fingerprint(file, offset),
-                    "state": parser.saved_state(),
-                }
-            continues = start > 0 and not parser.repeats_messages
-            yield Batch(excerpts, next_bookmark, continues, problems)
+            # The archive can match a reread against what it holds only if the reread is whole,
+            # so an interrupted one starts over. So does one that has found no message yet, since
+            # the archive keeps no title until it has one.
+            may_resume = start > 0 or (is_last and has_messages)
+            if may_resume and not parser.transcript.messages:
+                offset = end if parser.reread_from is None else parser.reread_from
+                place = {"offset": offset, "ends": _fingerprint(file, offset)}
+                reached = identity | place | {"state": parser.saved_state()}
+            yield Batch(excerpts, reached, start > 0, problems)
 
 
 def read_compressed_log(path: str, new_parser: ParserFactory) -> Iterator[Batch]:
@@ -98,8 +90,8 @@ def read_compressed_log(path: str, new_parser: ParserFactory) -> Iterator[Batch]
         stream: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
         feeder = _Feeder(parser, 0, may_grow=False)
         try:
-            for _, _, problems in feeder.run(io.BufferedReader(stream)):
-                yield Batch(parser.take(), {}, False, problems)
+            for _, is_last, problems in feeder.run(io.BufferedReader(stream)):
+                yield Batch(parser.take(is_last), {}, False, problems)
         except zstandard.ZstdError as error:
             raise RecallError(f"{encodable(path)} is not valid zstd: {error}") from None
 
@@ -114,7 +106,7 @@ def read_records(parser: LogParser[Record], records: list[Record]) -> Iterator[B
             except RecursionError:
                 problems.append(f"{encodable(parser.path)}: skipped a message nested too deeply")
             yield from parser.transcript.take_if_full()
-        yield from parser.take()
+        yield from parser.take(is_last=True)
         if not parser.recognised:
             problems.append(f"{encodable(parser.path)}: {_UNKNOWN_FORMAT}")
 

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 from recall.hosts.decoding import plain_text
-from recall.hosts.own_calls import is_own_tool
+from recall.hosts.own_calls import FOREIGN, MIXED, OWN, is_own_tool
 
-OTHER, READS, CHANGES, SHELL, PROXY, RECALL = range(6)
+OTHER, READS, CHANGES, SHELL, PROXY, SCRIPT, RECALL = range(7)
 
 # Names in lower case, without underscores or a version.
 _PURPOSES = {
@@ -18,6 +18,7 @@ _PURPOSES = {
     SHELL: "bash shell powershell shellcommand localshell execcommand container.exec"
     " runshellcommand runterminalcmd runterminalcommand",
     PROXY: "mcp callmcptool usetool",
+    SCRIPT: "exec",  # Codex calls other tools from JavaScript
 }
 _PURPOSE_OF_NAME = {name: key for key, names in _PURPOSES.items() for name in names.split()}
 _PATH_KEYS = (
@@ -27,7 +28,7 @@ _PATH_KEYS = (
 _MAIN_KEYS = (
     *("command", "cmd", "file_path", "pattern", "query", "search_term", "url"),
     *_PATH_KEYS[1:],
-    *("description", "prompt"),
+    *("dir_path", "description", "prompt"),
 )
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
 
@@ -62,12 +63,16 @@ def shell_command(arguments: Any) -> str:
     return arguments if type(arguments) is str else _one_line(arguments)
 
 
-def proxies_recall(arguments: Any) -> bool:
-    """Whether a tool that forwards to MCP servers is asked for one of recall's tools."""
-    if not isinstance(arguments, dict):
-        return False
-    tool = arguments.get("toolName") or arguments.get("tool_name") or arguments.get("tool")
-    return is_own_tool(plain_text(tool), plain_text(arguments.get("server")))
+def share_of_call(purpose: int, arguments: Any) -> int:
+    """How much of a call to an MCP tool, or to a tool that forwards to one, is recall's."""
+    if purpose == SCRIPT:
+        names = re.findall(r"\btools\.(\w+)", plain_text(arguments))
+        return MIXED if any(map(is_own_tool, names)) else FOREIGN
+    if purpose == PROXY and isinstance(arguments, dict):
+        tool = arguments.get("toolName") or arguments.get("tool_name") or arguments.get("tool")
+        is_own = is_own_tool(plain_text(tool), plain_text(arguments.get("server")))
+        return OWN if is_own else FOREIGN
+    return OWN if purpose == RECALL else FOREIGN
 
 
 def named_files(arguments: Any) -> list[str]:

@@ -9,7 +9,7 @@ from recall.hosts.base import Batch, Bookmark, Excerpt, Message
 from recall.hosts.decoding import encodable, plain_text
 from recall.hosts.markup import strip_spans
 from recall.hosts.own_calls import FOREIGN, OWN, is_own_tool, share_of_command
-from recall.hosts.tools import CHANGES, PROXY, READS, RECALL, SHELL, purpose_of, render_call
+from recall.hosts.tools import CHANGES, READS, SHELL, purpose_of, render_call
 
 BATCH_BYTES = 4 << 20
 GENERATED_TITLE = 1
@@ -18,6 +18,7 @@ SHELL_ESCAPE = "!"  # the call id of a command that the person ran
 
 _REMEMBERED_CALLS = 256
 _MESSAGE_OVERHEAD = 200
+_UNSETTLED_MESSAGES = 32
 
 
 class Transcript:
@@ -85,8 +86,8 @@ class Transcript:
                 self.note_files(paths, changed=True)
             else:
                 self._note_patch(plain_text(arguments), arguments)
-        elif purpose == RECALL or (purpose == PROXY and tools.proxies_recall(arguments)):
-            share = OWN
+        elif purpose:
+            share = tools.share_of_call(purpose, arguments)
         if share or self._own_calls:
             self._remember(call_id, share)
         self.add(ECHO if share == OWN else TOOL_CALL, text, ts, uid)
@@ -102,7 +103,7 @@ class Transcript:
         for path in paths:
             files.add(tools.absolute(path, self.cwd))
 
-    def take(self) -> list[Excerpt]:
+    def take(self, is_last: bool = True) -> list[Excerpt]:
         """Hand over what was collected: one excerpt, or none if there is nothing to tell."""
         if not self.session_id or not (self.messages or self._title):
             return []
@@ -127,20 +128,7 @@ class Transcript:
     def take_if_full(self) -> list[Excerpt]:
         self._size += _size_of(self.messages[self._measured :])
         self._measured = len(self.messages)
-        return self.take() if self._size >= BATCH_BYTES else []
-
-    def merge_revisions(self) -> None:
-        """Keep one message for each uid, in its first place and at its full length."""
-        latest: dict[str, Message] = {}
-        merged = []
-        for message in self.messages:
-            earlier = latest.get(message.uid) if message.uid else None
-            if earlier and message.text.startswith(earlier.text):
-                earlier.text = message.text
-            elif not earlier or not earlier.text.startswith(message.text):
-                latest[message.uid] = message
-                merged.append(message)
-        self.messages = merged
+        return self.take(is_last=False) if self._size >= BATCH_BYTES else []
 
     def _remember(self, call_id: str, share: int) -> None:
         # Some model servers use one call id over and over.
@@ -154,6 +142,38 @@ class Transcript:
         workdir = plain_text(arguments.get("workdir")) if isinstance(arguments, dict) else ""
         paths = [tools.absolute(path, workdir) for path in tools.patched_files(patch) if path]
         self.note_files(paths, changed=True)
+
+
+class RevisedTranscript(Transcript):
+    """For hosts that write a message again as it grows. One read hands over each uid once."""
+
+    def __init__(self, session_id: str, state: dict[str, Any] | None = None) -> None:
+        super().__init__(session_id, state)
+        self.handed_over: set[str] = set()
+
+    def take(self, is_last: bool = True) -> list[Excerpt]:
+        merged = self._merged()
+        settled = len(merged) if is_last else max(len(merged) - _UNSETTLED_MESSAGES, 0)
+        self.messages = merged[:settled]
+        self.handed_over.update(message.uid for message in self.messages if message.uid)
+        excerpts = super().take()
+        self.messages = merged[settled:]
+        return excerpts
+
+    def _merged(self) -> list[Message]:
+        """Each message in its first place and at its full length."""
+        latest: dict[str, Message] = {}
+        merged = []
+        for message in self.messages:
+            earlier = latest.get(message.uid) if message.uid else None
+            if earlier is None and message.uid in self.handed_over:
+                continue
+            if earlier and message.text.startswith(earlier.text):
+                earlier.text = message.text
+            elif not earlier or not earlier.text.startswith(message.text):
+                latest[message.uid] = message
+                merged.append(message)
+        return merged
 
 
 def in_batches(

@@ -42,6 +42,6 @@ class IndexParser(LogParser[_IndexLine]):
             self.recognised = True
             self._names[record.id] = record.thread_name
 
-    def take(self) -> list[Excerpt]:
+    def take(self, is_last: bool) -> list[Excerpt]:
         names, self._names = self._names, {}
         return [Excerpt(thread, title=name) for thread, name in names.items() if name]

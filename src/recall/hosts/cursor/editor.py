@@ -12,7 +12,7 @@ from recall.hosts.cursor.text import spoken, typed
 from recall.hosts.cursor.workspaces import Identifier, Workspaces
 from recall.hosts.database import HostDatabase, open_database, read_changed_chats
 from recall.hosts.decoding import Decoder, Time, epoch_ms, plain_text, unpack
-from recall.hosts.transcript import Transcript
+from recall.hosts.transcript import RevisedTranscript, Transcript
 
 _USER = 1
 _CHAT, _BUBBLE = "composerData:", "bubbleId:"
@@ -110,7 +110,7 @@ class _ChatReader:
         yield from transcript.take()
 
     def _describe(self, chat_id: str, chat: _Chat) -> Transcript:
-        transcript = Transcript(chat_id)
+        transcript = RevisedTranscript(chat_id)
         transcript.title(chat.name)
         transcript.started_ms = epoch_ms(chat.created_at)
         transcript.ended_ms = epoch_ms(chat.last_updated_at)
