@@ -79,6 +79,7 @@ def test_tool_calls_and_their_wrapping(home, reader):
         HEADER,
         *codex_call("1", "shell", {"command": ["zsh", "-lc", "ls"]}, json.dumps({"output": "é\n"})),
         *codex_call("2", "exec_command", {"cmd": "make"}, failure),
+        *codex_call("m", "ask", {}, 'Wall time: 1\nOutput:\n[{"type":"text","text":"a\\nb"}]'),
         *codex_call("3", "kv_get", {"key": "k"}, "v", namespace="mcp__recall"),
         codex("response_item", type="custom_tool_call", name="apply_patch", input=patch),
         codex("response_item", type="custom_tool_call_output", output=[text("done")]),
@@ -90,6 +91,7 @@ def test_tool_calls_and_their_wrapping(home, reader):
     assert chat.turns == [
         *((TOOL_CALL, "shell: ls"), (TOOL_OUTPUT, "é\n")),
         *((TOOL_CALL, "exec_command: make"), (TOOL_OUTPUT, "Exit code 2\nboom")),
+        *((TOOL_CALL, "ask: "), (TOOL_OUTPUT, "a\nb")),
         (ECHO, "kv_get: key: k"),
         *((TOOL_CALL, f"apply_patch: {patch}"), (TOOL_OUTPUT, "done")),
         (TOOL_CALL, "web_search: cents"),

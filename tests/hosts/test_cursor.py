@@ -8,7 +8,7 @@ import pytest
 
 from recall.core.errors import RecallError
 from recall.core.messages import PROMPT, REPLY, TOOL_CALL
-from recall.hosts import transcript
+from recall.hosts import database, transcript
 from recall.hosts.cursor import Cursor
 from tests.hosts.chats import (
     ASKED,
@@ -37,8 +37,8 @@ def reader(home):
 @pytest.fixture
 def editor(home):
     write(home / USER / "workspaceStorage/w1/workspace.json", {"folder": f"file://{CWD}"})
-    with closing(CursorDatabase(home / USER / "globalStorage/state.vscdb")) as database:
-        yield database
+    with closing(CursorDatabase(home / USER / "globalStorage/state.vscdb")) as editor:
+        yield editor
 
 
 def list_in_workspace(home, chat_id):
@@ -117,8 +117,9 @@ def test_old_and_odd_rows(editor, reader):
 
 def test_a_long_chat_comes_in_batches(editor, reader, monkeypatch):
     monkeypatch.setattr(transcript, "BATCH_BYTES", 50_000)
-    editor.chat("s1", [{"type": 1, "text": f"{number:1000}."} for number in range(200)][::-1])
-    editor.chat("s2", [{"type": 1, "text": f"{number:.<1000}"} for number in range(200)])
+    bubbles = [{"type": 1, "text": f"{number:.<1000}"} for number in range(200)]
+    editor.chat("s1", bubbles)
+    editor.chat("s2", bubbles)
     assert len(reader.refresh().batches) > 4
     assert [len(chat.prompts) for chat in reader.chats.values()] == [200, 200]
     assert "s2" not in reader.batches[-2].bookmark
@@ -129,6 +130,16 @@ def test_reading_leaves_the_folder_as_it_was(home, editor, reader):
     editor.close()
     assert reader.refresh().chat.turns == TURNS
     assert os.listdir(home / USER / "globalStorage") == ["state.vscdb"]
+
+
+def test_a_locked_database_is_a_passing_failure(editor, reader, monkeypatch):
+    monkeypatch.setattr(database, "_WAIT_MS", 1)
+    editor.chat("s1", CURSOR_BUBBLES)
+    editor.connection.execute("PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE").fetchall()
+    with pytest.raises(OSError, match="locked"):
+        reader.refresh()
+    editor.connection.execute("ROLLBACK")
+    assert reader.refresh().chat.turns == TURNS
 
 
 def test_a_file_that_is_no_database(home, reader):

@@ -73,6 +73,9 @@ def open_database(path: str) -> Iterator[HostDatabase]:
             yield HostDatabase(connection, path)
         finally:
             connection.close()
+    except (apsw.BusyError, apsw.CantOpenError, apsw.IOError) as error:
+        # May pass without the file changing, so it must not look like an unknown format.
+        raise OSError(f"{encodable(path)} cannot be read for now: {error}") from None
     except (apsw.Error, UnicodeError) as error:
         raise RecallError(f"{encodable(path)} cannot be read: {error}") from None
 

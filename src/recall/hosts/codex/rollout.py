@@ -37,6 +37,7 @@ _WRAPPED_CONTEXT = r"(?s)<([a-z]+(?:[_ ][a-z]+)+)>.*</\1>"
 _IDE_CONTEXT = ("# Context from my IDE setup", "# Files mentioned by the user")
 _IDE_REQUEST = "## My request for Codex:"
 _OUTPUT_HEADERS = ("Chunk ID:", "Exit code:", "Wall time:")
+_ENCODED_BLOCKS = ('[{"type":"text"', '[{"text"')  # an MCP result
 _ITEM, _EVENT = 0, 1
 _REMEMBERED_PROMPTS = 16
 
@@ -237,8 +238,10 @@ def _output_text(output: Any) -> str:
             header, found, body = output.partition("\nOutput:")
             failure = re.search(r"code:? (-?[1-9]\d*)", header) if found else None
             body = body.removeprefix("\n") if found else output
+            if body.startswith(_ENCODED_BLOCKS):
+                body = plain_text(unpack(body))
             return f"Exit code {failure[1]}\n{body}" if failure else body
-        if not output.startswith(('{"output"', '[{"type"', '[{"text"')):
+        if not output.startswith(('{"output"', *_ENCODED_BLOCKS)):
             return output
         output = unpack(output)
     if isinstance(output, dict) and output.keys() <= {"output", "metadata", "content", "success"}:
