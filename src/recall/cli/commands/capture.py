@@ -1,4 +1,8 @@
 from recall.cli.command import Command
 
+_CAPTURE = "operations.capture."
+
 TITLE = "Capture"
-COMMANDS: dict[str, Command] = {}
+COMMANDS = {
+    "worker": Command(_CAPTURE + "background:worker", hidden=True),
+}

@@ -1,0 +1,1 @@
+"""Taking in text, and distilling it."""

@@ -1,0 +1,1 @@
+"""The one background run, and the requests that start it."""
