@@ -14,13 +14,19 @@ _SECRET_NAME = (
     r"(?:token|secret|pass(?:word|wd|phrase)|_pass|_pwd"
     r"|(?:api|access|private|secret|signing|encryption|master|account|auth)[_-]?key(?:_base)?)"
 )
-_VALUE = r"""(?:"[^"\n\x00]*"|'[^'\n\x00]*'|\\"[^"\\\n\x00]*\\"|[^\s\x00"'`]+)"""
+# A bare value holds few signs of assignment, so a long run of assignments is not scanned again
+# from each of them.
+_BARE = r"""[^\s\x00"'`=:]"""
+_VALUE = (
+    r"""(?:"[^"\n\x00]*"|'[^'\n\x00]*'|\\"[^"\\\n\x00]*\\"|"""
+    rf"{_BARE}+(?:[=:]+{_BARE}*){{0,4}})"
+)
 
 # Each of these is a secret from its first byte to its last.
 _TOKENS = {
     # Output that was cut short has no END line; then the key runs as far as its base64 does.
     "private_key": _PEM_LINE.format("BEGIN")
-    + rf"(?:[^\x00]*?{_PEM_LINE.format('END')}"
+    + rf"(?:(?:[^\x00(-]|-[^\x00-])*{_PEM_LINE.format('END')}"
     + r"|(?:[^\x00A-Za-z]{1,16}n?[A-Za-z0-9+/=]{16,})+)",
     "anthropic_key": r"sk-ant-[\w-]{16,}",
     "api_key": r"(?:\b|\\n)sk-[\w-]{20,}|xai-[A-Za-z0-9]{40,}|gsk_[A-Za-z0-9]{40,}",
@@ -46,8 +52,9 @@ _SETTINGS = {
 }
 _PATTERNS = _TOKENS | _SETTINGS
 
-_PLACEHOLDER = rb"(?i)[$%<{\[(*]|x{3,}$|\.\.\.|\xe2\x80\xa6"
+_PLACEHOLDER = rb"(?i)\$[{(a-z_]|[%<{\[(*]|\d\*|x{3,}$|\.\.\.|\xe2\x80\xa6"
 _CODE = rb"[A-Za-z_][\w.?!:>-]*[(\[<]|[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+$|[-=!&~/]"
+_TYPE_NAME = rb"[A-Z][A-Za-z0-9]{0,24}(?:Key|Token|Secret|Password)(?:[A-Z][a-z]+)*$"
 _PLAIN_WORD = (
     rb"(?i).*(?:pass|pwd|secret|token|key)|(?:none|null|nil|true|false|undefined|string|number"
     rb"|boolean|optional|required|unknown|object|changed|missing|invalid|incorrect|\d{1,5})$"
@@ -98,7 +105,7 @@ def _secret_in(data: bytes, start: int, end: int) -> tuple[str, int, int]:
         if match := _pattern(kind).fullmatch(text):
             first, last = (start + offset for offset in match.span(len(match.groups())))
             if kind in ("secret", "password"):
-                first, last = _assigned_secret(data, start, match[1], match[2], first, last)
+                first, last = _assigned_secret(data, match[1], match[2], first, last)
             elif _is_placeholder(kind, data[first:last]):
                 last = first
             return (kind, first, last) if last > first else ("", first, first)
@@ -118,7 +125,7 @@ def _is_placeholder(kind: str, value: bytes) -> bool:
 
 
 def _assigned_secret(
-    data: bytes, name_start: int, name: bytes, sign: bytes, first: int, last: int
+    data: bytes, name: bytes, sign: bytes, first: int, last: int
 ) -> tuple[int, int]:
     """The place of a value given to a secret's name, or an empty place if it is only code."""
     quote = re.match(rb"""\\?["']""", data[first:last])
@@ -128,25 +135,27 @@ def _assigned_secret(
     raw = data[first:last]
     is_variable = name.isupper() and sign == b"="
     value = re.split(rb"\\n" if is_variable else rb"\\n|&(?=\w+=)|;(?=\w)", raw)[0]
-    value = value.rstrip(b",;)}].")
+    value = value.rstrip(b",;:)}].")
     is_argument = raw[len(value) : len(value) + 1] in (b",", b")", b";", b"}")
     if len(value) < 4 or re.match(_PLACEHOLDER, value):
         is_secret = False
     elif is_variable and not is_argument:
         is_secret = not re.match(rb"(?i)[\w.]+[(\[]|(?:none|null|true|false|\d{1,5})$", value)
-    elif re.match(_CODE, value):
+    elif re.match(_CODE, value) or re.match(_TYPE_NAME, value):
         is_secret = False
     elif _looks_random(value):
         is_secret = True
     else:
         ends_line = data[last : last + 1] in (b"", b"\n", b"\r", b"\x00")
-        is_config = sign == b"=" or (sign.strip() == b":" and ends_line) or data[name_start] == 45
+        is_config = sign == b"=" or (sign.strip() in (b":", b"") and ends_line)
         is_secret = is_config and not is_argument and _is_bare_password(name, value)
     return first, first + len(value) * is_secret
 
 
 def _is_secret_literal(name: bytes, value: bytes) -> bool:
     if len(value) < 4 or re.match(rb"\$[{(A-Z]|%[s(]|[<{\[]|\*+$|x{3,}$|\.\.\.|\s", value):
+        return False
+    if re.fullmatch(rb"#[0-9a-fA-F]{6}|string\??|password", value):  # a colour, a type, a label
         return False
     if b" " in value:
         return b"pass" in name.lower() and not re.search(rb"(?i)pass(word|phrase)", value)

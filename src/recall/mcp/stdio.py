@@ -1,39 +1,23 @@
 """`recall mcp`: the server on standard input and output."""
 
-import io
-import json
-import re
 import sys
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from recall.core.context import Context
+from recall.core.errors import RecallError
 from recall.operations.declaration import Help, operation
 
-_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+ToolSet = Literal["core", "memory", "history", "state", "all"]
 
-
-class _Requests(io.TextIOWrapper):
-    """Lines in which a lone surrogate, which JavaScript writes and the SDK refuses, is replaced."""
-
-    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
-        line = super().readline(size)
-        if not _SURROGATE_ESCAPE.search(line):
-            return line
-        try:
-            mended = json.dumps(json.loads(line), ensure_ascii=False)
-        except (ValueError, RecursionError):
-            return line
-        return mended.encode(errors="replace").decode()
+_REFRESH_CHECK_SECONDS = 15
 
 
 @operation("recall mcp --tools all", local=True)
 def serve_stdio(
     ctx: Context,
     *,
-    tools: Annotated[
-        Literal["core", "memory", "history", "state", "all"], Help("the set of tools")
-    ] = "core",
-    refresh: Annotated[bool, Help("keep the chat archive fresh in the background")] = True,
+    tools: Annotated[ToolSet, Help("the set of tools")] = "core",
+    refresh: Annotated[bool, Help("refresh the chat archive between calls")] = True,
 ) -> None:
     """Serve MCP on standard input and output, until the input closes."""
     import anyio
@@ -41,12 +25,34 @@ def serve_stdio(
 
     from recall.mcp.server import build_server
     from recall.mcp.tools import tools_in
+    from recall.mcp.wire import Wire
 
     server = build_server(ctx, tools_in(tools))
-    requests = _Requests(sys.stdin.buffer, encoding="utf-8", errors="replace")
+    wire: Any = Wire(sys.stdin.buffer, sys.stdout.buffer)
 
     async def serve() -> None:
-        async with stdio_server(stdin=anyio.wrap_file(requests)) as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+        async with anyio.create_task_group() as tasks:
+            if refresh and tools != "state":
+                tasks.start_soon(_keep_fresh, ctx)
+            while True:
+                async with stdio_server(anyio.wrap_file(wire), anyio.wrap_file(wire)) as streams:
+                    await server.run(*streams, server.create_initialization_options())
+                if not wire.handshake:
+                    break
+            tasks.cancel_scope.cancel()
 
     anyio.run(serve)
+
+
+async def _keep_fresh(ctx: Context) -> None:
+    import anyio
+
+    from recall.retrieval.refresh import refresh_in_background
+
+    while True:
+        try:
+            refresh_in_background(ctx.at())
+        except (RecallError, OSError) as error:
+            ctx.warn(f"cannot refresh the archive: {error}")
+            return
+        await anyio.sleep(_REFRESH_CHECK_SECONDS)

@@ -31,6 +31,10 @@ class Highlighter:
         return sorted(found)
 
     def snippet(self, text: str, width: int = 160) -> str:
+        if not text.isascii():
+            from unicodedata import normalize
+
+            text = normalize("NFC", text)
         matches = self.matches(text)
         if not matches:
             return one_line(text, width)

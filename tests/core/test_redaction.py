@@ -1,0 +1,81 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recall.core.redaction import redact, redact_bytes, redact_naming_kinds
+from tests.secrets import planted_secrets
+
+SECRETS = planted_secrets("unit")
+
+
+@pytest.mark.parametrize("kind", SECRETS)
+def test_each_kind_is_masked_and_named(kind):
+    text, core = SECRETS[kind]
+    masked, kinds = redact_naming_kinds(f"before {text} after")
+    assert core not in masked
+    assert masked.startswith("before ") and masked.endswith(" after")
+    assert kinds == {kind}
+    assert redact(masked) == masked
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("postgres://u:fakepw@db/x", "fakepw"),
+        ("redis://:p@ss@cache:6379", "ss@cache"),
+        ("API_KEY=abcdefgh", "abcdefgh"),
+        ("PASSWORD=$2b$12$abcdefgh", "abcdefgh"),
+        ("password=swordfish", "swordfish"),
+        ("db:\n  password: swordfish\n  host: x", "swordfish"),
+        ('{"client_secret": "abcdef"}', "abcdef"),
+        ('{\\"api_key\\": \\"abc123def\\"}', "abc123def"),
+        ("password = 'correct horse battery'", "horse"),
+        ("my password is hunter22.", "hunter22"),
+        ("curl 'https://x.test/?access_token=a1b2c3d4e5&page=2'", "a1b2c3d4e5"),
+        ("aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/bPxRfiCY", "K7MDENG"),
+        ("token = next(ghp_abcdefghij0123456789abcdefghij)", "abcdefghij0123"),
+        ("Authorization: Basic dXNlcjpodW50ZXIy", "dXNlcjpodW50ZXIy"),
+        ("-----BEGIN PRIVATE KEY-----\n     2→MIIEvQIBADANBgkqhkiG9w0B\n[cut]", "MIIEvQ"),
+    ],
+)
+def test_secrets_as_people_write_them(text, secret):
+    assert secret not in redact(text)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "token = next(tokens)",
+        "TOKEN = os.environ['TOKEN']",
+        "API_KEY=$API_KEY make deploy",
+        "password = args.password",
+        "connect(user=user, password=password)",
+        "def login(password: str, token: Token | None = None, passwd=None):",
+        "private_key: Ed25519PrivateKey",
+        "const token = await getToken();",
+        "if token == 'name':",
+        'token = "name"',
+        "max_tokens=4096",
+        'password: "${DB_PASSWORD}"',
+        "secret: ${{ secrets.DEPLOY }}",
+        "use the --password option here",
+        "Bearer authentication is required",
+        "http://localhost:8080/users/a@b",
+        "class='sk-spinner-double-bounce-child'",
+        "the task-runner-configuration-for-tests file",
+        "The token is expired",
+    ],
+)
+def test_ordinary_code_is_left_alone(code):
+    assert redact(code) == code
+
+
+PIECES = ["\0", "\n", " ", '"', "'", "token=", "password: ", "://u:", "@", "é", "Bearer ", "a1b2c3"]
+
+
+@given(st.lists(st.sampled_from(PIECES + [text for text, _ in SECRETS.values()])))
+def test_texts_joined_by_nul_stay_apart_and_valid(pieces):
+    data = "".join(pieces).encode()
+    masked = redact_bytes(data)
+    assert masked.count(b"\0") == data.count(b"\0")
+    assert masked.decode().encode() == masked
