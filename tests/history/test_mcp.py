@@ -99,8 +99,7 @@ def test_each_typed_phrase_finds_its_session(cli, home):
         return (
             native in path
             or native[:8] + ".jsonl" in path
-            or "opencode" in path
-            and session_id.startswith("opencode:")
+            or ("opencode" in path and session_id.startswith("opencode:"))
         )
 
     with mcp_client() as call:

@@ -45,7 +45,7 @@ _TOKENS = {
 }
 # In each of these, the last group may be a secret, and what leads up to it is kept.
 _SETTINGS = {
-    "url_password": r"://[^\s\x00/:@]*:([^\s\x00/]+)@",
+    "url_password": r"://?[^\s\x00/:@]*:([^\s\x00/]+)@",
     "bearer_token": r"(?i:bearer|authorization[\"']?: *[\"']?(?:basic|token)) +([\w.~+/=-]{8,})",
     "secret": rf"(?i:({_SECRET_NAME}))(\\?[\"']?\]?[ \t]*(?::=|=>|[:=])[ \t]*| is )({_VALUE})",
     "password": rf"--(password|passwd|token|api-key|secret)( )({_VALUE})",

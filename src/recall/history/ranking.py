@@ -135,7 +135,7 @@ class Ranking:
         wanted = roles.intersection(self._scope.roles)
         if not wanted:
             return {}
-        only, without = list(self._only), []
+        only, without = list(self._only), list[IndexQuery]()
         if wanted != roles:
             prompts = IndexQuery.term_query(self._reader.schema, IS_PROMPT, True, "basic")
             (only if "user" in wanted else without).append(prompts)

@@ -36,7 +36,7 @@ def serve_stdio(
                 tasks.start_soon(_keep_fresh, ctx)
             while True:
                 async with stdio_server(anyio.wrap_file(wire), anyio.wrap_file(wire)) as streams:
-                    await server.run(*streams, server.create_initialization_options())
+                    await server.run(streams[0], streams[1], server.create_initialization_options())
                 if not wire.handshake:
                     break
             tasks.cancel_scope.cancel()
