@@ -1,5 +1,6 @@
 """`recall at`: another command's words, run on a snapshot."""
 
+import os
 from typing import Annotated
 
 from recall.cli.command import load
@@ -17,10 +18,10 @@ from recall.operations.state.target import Ref
 def at(
     ctx: Context,
     ref: Ref,
-    command: Annotated[list[str], Help("a kv, set, ctr, ent or child command that only reads")],
+    command: Annotated[list[str | bytes], Help("a kv, set, ctr, ent or child command that reads")],
 ) -> int:
     """Run a read on a snapshot, or on the last one that was taken by a given time."""
-    words = [ref, *command]
+    words = [ref, *map(os.fsdecode, command)]
     # --json may stand anywhere. After `--` it is text, unless `recall --json at` put it last.
     end = words.index("--") if "--" in words else len(words)
     as_json = "--json" in words[:end] or (words[-1] == "--json" and len(words) > end + 2)

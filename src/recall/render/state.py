@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from recall.core.markup import one_line
+from recall.core.markup import one_line, printable
 
 if TYPE_CHECKING:
     from recall.state.repository import Snapshot
@@ -93,7 +93,8 @@ def rollback(result: "Rollback") -> str:
 
 def _cell(name: str) -> str:
     """Bare, or quoted as JSON if it could not be told from its neighbours otherwise."""
-    return name if name.isprintable() and name[:1] not in '"' else as_json(name)
+    is_plain = name.isprintable() or (printable(name) == name and not {"\t", "\n"} & set(name))
+    return name if is_plain and name[:1] not in ("", '"') else as_json(name)
 
 
 def _local_time(snapshot: "Snapshot") -> str:

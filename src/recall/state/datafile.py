@@ -69,7 +69,7 @@ def check_length(env: lmdb.Environment, folder: str) -> None:
     path = os.path.join(folder, DATA)
     if used_bytes(env) <= os.path.getsize(path):
         return
-    if env.readonly:
+    if env.flags()["readonly"]:
         raise damaged(folder, f"{DATA} is truncated")
     # A sound file is short too if its last pages were freed before they were ever written.
     with env.begin(write=True):

@@ -1,4 +1,4 @@
-"""The process's one LMDB environment for a folder, across threads, forks and growth."""
+"""An LMDB environment that threads share: its transactions, its growth and its reopening."""
 
 import os
 import struct
@@ -23,9 +23,6 @@ ROOM = 1 << 30
 _WRITES_BETWEEN_READER_CHECKS = 1000
 _UNREADABLE = (UnicodeDecodeError, struct.error, IndexError)
 
-_shared: dict[str, "Environment"] = {}
-_sharing = RLock()
-
 
 def _not_open(*arguments: object) -> Any:
     raise lmdb.Error("the store is not open")
@@ -44,34 +41,45 @@ class Environment:
         self.sync = False
         self._frozen = frozen
         self._env: lmdb.Environment | None = None
-        self._users = 0
-        self._generation = 0  # counts the times that all transactions were ended
+        self._stranded: lmdb.Environment | None = None
+        self._users: list[None] = []  # a count that threads can change without a lock
+        self._generation = 0  # goes up before and after all transactions are ended
         self._lock = RLock()  # held to write, open, grow or close
         self._is_writing = False
         self._writes = 0
         self._file: os.stat_result  # the data file, as last seen
 
-    @classmethod
-    def share(cls, folder: str, *, sync: bool = True, frozen: bool = False) -> "Environment":
+    def join(self, sync: bool) -> None:
         """Writes are synced from the time that any user in the process asks for it."""
-        folder = os.path.realpath(folder)
-        with _sharing:
-            shared = _shared.get(folder) or _shared.setdefault(folder, cls(folder, frozen))
-            shared._users += 1
-        if sync and not shared.sync:
-            with shared._lock:
-                shared._refuse_inside_batch()
-                shared._close()
-                shared.sync = True
-        return shared
+        sync = sync or (self.sync and bool(self._users))
+        self._users.append(None)
+        if sync != self.sync:
+            with self._lock:
+                self._refuse_inside_batch()
+                self._close()
+                self.sync = sync
+        self.refresh()
 
     def release(self) -> None:
-        with _sharing:
-            self._users -= 1
-            if not self._users:
-                with self._lock:
-                    self._close()
-                    self.sync = False
+        self._users.pop()
+        if not self._users:
+            with self._lock:
+                self._close()
+
+    def close_for_fork(self, wait: float) -> Callable[[], None]:
+        """Close, and stay closed until the result is called. A batch keeps it open."""
+        if not self._lock.acquire(True, wait):
+            return lambda: None
+        if not self._is_writing:
+            self._close()
+        return self._lock.release
+
+    def adopt_after_fork(self, had_threads: bool) -> None:
+        """LMDB's locks are the parent's, so the child reopens the store when it first uses it."""
+        self.begin, self._lock, self._is_writing = _not_open, RLock(), False
+        if had_threads and self._env:
+            # Closing would wait for ever on threads that the child does not have.
+            self._stranded, self._env = self._env, None
 
     def opened(self) -> lmdb.Environment:
         if self.begin is _not_open:
@@ -85,7 +93,7 @@ class Environment:
         if self.begin is _not_open or self._is_writing:
             return
         try:
-            now, then = os.stat(os.path.join(self.folder, datafile.DATA)), self._file
+            then, now = self._file, os.stat(os.path.join(self.folder, datafile.DATA))
             if os.path.samestat(now, then) and now.st_size >= then.st_size:
                 self._file = now
                 return
@@ -210,7 +218,11 @@ class Environment:
 
     def _recover(self, error: lmdb.Error, generation: int) -> None:
         """Make ready for another try, or raise what went wrong."""
-        with self._lock:
+        # Another thread may hold the lock for a whole batch, after it has put things right.
+        while not self._lock.acquire(True, 0.01):
+            if generation != self._generation:
+                return
+        try:
             if generation != self._generation:
                 return
             if self.begin is _not_open:
@@ -221,6 +233,8 @@ class Environment:
                 self._grow(0)
             elif not (isinstance(error, lmdb.ReadersFullError) and self.opened().reader_check()):
                 raise datafile.explain(self.folder, error) from None
+        finally:
+            self._lock.release()
 
     def _grow(self, at_least: int) -> None:
         env = self.opened()
@@ -230,8 +244,14 @@ class Environment:
         except lmdb.Error as error:
             self._close()
             raise datafile.explain(self.folder, error) from None
+        self._generation += 1
 
     def _open(self) -> None:
+        if self._stranded:
+            raise RecallError(
+                f"this process was forked during a batch on {self.folder}, so it cannot use the "
+                "store; fork before or after the batch, or spawn the process"
+            )
         self._close()
         try:
             if not datafile.exists(self.folder):
@@ -264,6 +284,7 @@ class Environment:
         datafile.check_format(env, self.folder)
         self._file = os.stat(path)
         self.begin = env.begin
+        self._generation += 1
 
     def _close(self) -> None:
         self.begin = _not_open
@@ -278,15 +299,3 @@ class Environment:
 
 def _map_size(used: int) -> int:
     return (used // ROOM + 3) * ROOM
-
-
-def _after_fork() -> None:
-    """LMDB's locks belong to the parent, so the child reopens each store when it first uses it."""
-    global _sharing
-    _sharing = RLock()
-    for shared in _shared.values():
-        shared.begin, shared._lock, shared._is_writing = _not_open, RLock(), False
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)

@@ -25,6 +25,7 @@ BY_STATUS = b"i"  # kind, id, collection, status, child
 BY_EXPIRY = b"x"  # time, then the path that expires
 SET_SIZE = b"S"  # set: a number
 KIND_SIZE = b"E"  # kind: a number
+COLLECTION_SIZE = b"G"  # kind, id, collection: a number
 STATUS_SIZE = b"H"  # kind, id, collection, status: a number
 
 SEPARATOR = b"\xff"

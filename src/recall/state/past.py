@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from recall.core.errors import DamagedStoreError
 from recall.state.environment import Environment
+from recall.state.sharing import share
 from recall.state.timeline import cache_folder, resolve
 
 _KEPT = 8
@@ -26,9 +27,8 @@ def open_past(home: str, ref: str) -> Environment:
 
 
 def _open(folder: str) -> Environment:
-    environment = Environment.share(folder, sync=False, frozen=True)
+    environment = share(folder, sync=False, frozen=True)
     try:
-        environment.refresh()
         environment.opened()
     except BaseException:
         environment.release()
@@ -51,7 +51,7 @@ def _unpack(home: str, id: str, folder: str) -> None:
     for entry in unpacked:
         if entry in unpacked[: 1 - _KEPT] or entry.name == id or "." in entry.name:
             shutil.rmtree(entry, ignore_errors=True)
-    draft = Environment.share(folder + ".draft")
+    draft = share(folder + ".draft")
     try:
         with open_repository(home) as repository:
             draft.write_long(0, lambda writer: load_snapshot(writer, repository, id))

@@ -6,7 +6,16 @@ from itertools import islice
 from typing import TYPE_CHECKING, TypeAlias
 
 from recall.state import layout, values
-from recall.state.layout import NUMBER, SEPARATOR, Name, key_of, last_name, path_of, unwrap
+from recall.state.layout import (
+    NUMBER,
+    SEPARATOR,
+    SHORT_PATH,
+    Name,
+    key_of,
+    last_name,
+    path_of,
+    unwrap,
+)
 from recall.state.values import Child, Entity, Item
 
 if TYPE_CHECKING:
@@ -117,7 +126,15 @@ class Reader:
         status_not: Statuses = None,
     ) -> int:
         """How many `child_list` would give. The time does not grow with that number."""
-        return sum(self._status_sizes((kind, id, collection), status, status_not).values())
+        where = (kind, id, collection)
+        if status is not None:
+            return sum(self._status_sizes(where, status, status_not).values())
+        left_out = (
+            sum(self._status_sizes(where, status_not, None).values())
+            if status_not is not None
+            else 0
+        )
+        return self._tally(path_of(layout.COLLECTION_SIZE, *where)) - left_out
 
     def child_collections(self, kind: Name, id: Name) -> dict[str, dict[str, int]]:
         """For each of an entity's collections, the number of children with each status."""
@@ -136,7 +153,7 @@ class Reader:
             "members": sum(sets.values()),
             "counters": sum(1 for _ in self.scan(layout.COUNTER)),
             "entities": sum(self.ent_kinds().values()),
-            "children": sum(NUMBER.unpack(e[1])[0] for e in self._sorted(layout.STATUS_SIZE)),
+            "children": sum(NUMBER.unpack(e[1])[0] for e in self._sorted(layout.COLLECTION_SIZE)),
         }
 
     def scan(self, prefix: bytes) -> Iterator[Entry]:
@@ -155,7 +172,7 @@ class Reader:
         return 0 if self._frozen else time.time_ns() // 1_000_000
 
     def _find(self, path: bytes) -> Entry | None:
-        stored = self._txn.get(key_of(path))
+        stored = self._txn.get(path if len(path) <= SHORT_PATH else key_of(path))
         if stored is None:
             return None
         entry = unwrap(path, stored)
@@ -171,8 +188,8 @@ class Reader:
         return sorted([entry[0][start:].decode() for entry in islice(self.scan(prefix), limit)])
 
     def _number(self, path: bytes) -> int:
-        entry = self._find(path)
-        return NUMBER.unpack(entry[1])[0] if entry else 0
+        stored = self._txn.get(path if len(path) <= SHORT_PATH else key_of(path))
+        return 0 if stored is None else NUMBER.unpack(stored[-8:])[0]
 
     def _tally(self, path: bytes) -> int:
         self._settle()

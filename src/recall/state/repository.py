@@ -59,6 +59,8 @@ def blob_id(content: bytes) -> str:
 class Repository:
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
+        # Tells a branch that was lost from one that never was.
+        self._marker = os.path.join(repo.path, "has-snapshots")
         self._objects = repo.object_store
         self._objects.fsync_object_files = True
         self._objects.loose_compression_level = 3
@@ -68,12 +70,13 @@ class Repository:
         branch = Ref(BRANCH.encode())
         if branch in self._repo.refs and (id := self._repo.refs[branch]):
             return id.decode()
-        if os.path.exists(os.path.join(self._repo.path, BRANCH)):
-            raise FileFormatException(f"{BRANCH} is empty")
+        if os.path.exists(self._marker):
+            raise FileFormatException(f"{BRANCH} is missing or empty")
         return None
 
     def move(self, ref: str, id: str) -> None:
         _despite_stale_lock(self._repo.refs.set_if_equals, ref.encode(), None, id.encode())
+        open(self._marker, "ab").close()
 
     def commit(self, files: Iterable[tuple[str, bytes]], message: str) -> Snapshot:
         entries = []

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 from recall.state.environment import Environment
 from recall.state.layout import MAX_KEY, SHORT_PATH, Name
 from recall.state.reader import Reader, Statuses
+from recall.state.sharing import share
 from recall.state.writer import Writer
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _SWITCHED_ON = ("1", "true", "yes", "on")
+_ZERO = bytes(9)
 _plain_number = Struct(">xq").unpack
 
 
@@ -111,21 +113,18 @@ class View:
         status_not: Statuses = None,
     ) -> int:
         """How many `child_list` would give. The time does not grow with that number."""
-        if status is not None and status_not is None:
-            try:
-                path = b"H%b\xff%b\xff%b\xff%b" % (
-                    kind.encode(),  # type: ignore[union-attr]
-                    id.encode(),  # type: ignore[union-attr]
-                    collection.encode(),  # type: ignore[union-attr]
-                    status.encode(),  # type: ignore[attr-defined]
-                )
-                stored = self.environment.begin().get(path)
-                if stored is not None:
-                    return _plain_number(stored)[0]  # type: ignore[no-any-return]
-                if len(path) <= SHORT_PATH:
-                    return 0
-            except Exception:
-                pass
+        try:
+            where = b"\xff".join((kind.encode(), id.encode(), collection.encode()))  # type: ignore[union-attr]
+            named = status_not if status is None else status
+            path = b"H%b\xff%b" % (where, b"" if named is None else named.encode())  # type: ignore[attr-defined]
+            if len(path) <= SHORT_PATH and (status is None or status_not is None):
+                get = self.environment.begin().get
+                count: int = 0 if named is None else _plain_number(get(path, _ZERO))[0]
+                if status is None:
+                    count = _plain_number(get(b"G" + where, _ZERO))[0] - count
+                return count
+        except Exception:
+            pass
         return self._child_count(kind, id, collection, status, status_not)
 
     def rows(self) -> Iterator[dict[str, Any]]:
@@ -165,7 +164,7 @@ class State(View):
         self.home = home
         self.folder = os.path.join(home, "state")
         self.wait_seconds = wait_seconds
-        super().__init__(Environment.share(self.folder, sync=sync))
+        super().__init__(share(self.folder, sync=sync))
 
     def batch(self) -> AbstractContextManager[Writer]:
         """One transaction with the store's reads and writes. An exception undoes all of it."""

@@ -10,9 +10,9 @@ from recall.core.files import replace_file
 from recall.core.home import private_folder
 from recall.core.locks import locked
 from recall.state import datafile
-from recall.state.environment import Environment
 from recall.state.repository import open_repository
 from recall.state.rows import all_rows, load_rows
+from recall.state.sharing import share
 from recall.state.store import State, View
 from recall.state.timeline import BRANCH, repository_folder
 
@@ -41,7 +41,7 @@ def restore(state: State, folder: str) -> list[str]:
     if datafile.exists(source):
         if found := datafile.problems(source):
             raise DamagedStoreError(f"the backup {source} is damaged ({found[0]}); use another")
-        with closing(View(Environment.share(source, sync=False, frozen=True))) as backup:
+        with closing(View(share(source, sync=False, frozen=True))) as backup:
             backup.environment.opened()
             if _store_damage(state):
                 moved.append(_move_aside(state.folder))

@@ -156,7 +156,9 @@ class Writer(Reader):
         return len(expired)
 
     def clear(self) -> None:
-        self._txn.drop(self._txn.cursor().db, delete=False)
+        cursor = self._txn.cursor()
+        while cursor.last():
+            cursor.delete()
         self._txn.put(layout.FORMAT_KEY, b"%d" % layout.FORMAT)
         self.tallies.clear()
 
@@ -177,12 +179,23 @@ class Writer(Reader):
             self._mark(layout.expiry_path(expires_ms, path))
 
     def store_tallies(self) -> None:
+        collections: dict[bytes, int] = {}
         while self.tallies:
             path, change = self.tallies.popitem()
-            if size := change and self._number(path) + change:
-                self._mark(path, NUMBER.pack(size))
-            elif change:
-                self._txn.delete(key_of(path))
+            self._resize(path, change)
+            if path[0] == STATUS_SIZE[0]:
+                path = layout.COLLECTION_SIZE + path[1 : path.rindex(SEPARATOR)]
+                collections[path] = collections.get(path, 0) + change
+        for path, change in collections.items():
+            self._resize(path, change)
+
+    def _resize(self, path: bytes, change: int) -> None:
+        if not change:
+            return
+        if size := self._number(path) + change:
+            self._mark(path, NUMBER.pack(size))
+        else:
+            self._txn.delete(key_of(path))
 
     def _settle(self) -> None:
         self.store_tallies()
