@@ -55,6 +55,9 @@ class Filter(NamedTuple):
         joined = " AND ".join(conditions) or "true"
         return f"FROM {source} WHERE {joined if indexed else f'+({joined})'}", bindings
 
+    def current_by_default(self) -> "Filter":
+        return self if self.current is not None or self.validities else self._replace(current=True)
+
     def boundaries(self) -> "Filter":
         """Only the limits that context, such as a correction's history, may never cross."""
         return Filter(

@@ -109,6 +109,11 @@ class Memory(NamedTuple):
         return self.validity in CURRENT and not self.retracted
 
     @property
+    def standing(self) -> int:
+        """As the column of this name has it."""
+        return self.pinned * 100 + (self.source_kind != "extracted") * 20 + self.importance
+
+    @property
     def scope(self) -> str:
         if self.scope_id == USER_SCOPE:
             return "user"

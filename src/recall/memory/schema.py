@@ -51,7 +51,7 @@ SCHEMA = Schema(
         CREATE INDEX memories_by_scope ON memories (scope_id, created_ms);
         CREATE INDEX memories_by_role ON memories (role, is_current, scope_id, created_ms);
         CREATE INDEX memories_by_standing
-            ON memories (role, is_current, scope_id, standing, created_ms);
+            ON memories (role, is_current, scope_id, source_kind, standing, created_ms);
         CREATE INDEX memories_by_claim ON memories (claim_key, is_current, scope_id, created_ms)
             WHERE claim_key != '';
         CREATE INDEX memories_by_digest ON memories (digest, is_current);

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from recall.core.database import DEFAULT_WAIT_SECONDS, Database
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from recall.search.query import Query
 
 MAX_UNINDEXED_EVENTS = 48  # matching this many in Python takes less time than an index commit
+NEWEST_FIRST = "created_ms DESC, number DESC"
 
 _EVENTS = "SELECT position, id, at_ms, kind, reason FROM events JOIN memories ON number = memory"
 _SUCCESSORS = """
@@ -78,11 +80,11 @@ class MemoryStore(Database):
         return self.select(where, condition, (str(list(numbers)),), keyed=True)
 
     def newest(self, where: Filter, limit: int = -1) -> list[Memory]:
-        return self.select(where, order="created_ms DESC, number DESC", limit=limit)
+        return self.select(where, order=NEWEST_FIRST, limit=limit)
 
     def foremost(self, where: Filter, limit: int = -1) -> list[Memory]:
         """Pinned first, then deliberate before extracted, then by importance, then newest."""
-        return self.select(where, order="standing DESC, created_ms DESC, number DESC", limit=limit)
+        return self.select(where, order=f"standing DESC, {NEWEST_FIRST}", limit=limit)
 
     def select(
         self,
@@ -104,10 +106,31 @@ class MemoryStore(Database):
         source, values = where.sql()
         return int(self.value(f"SELECT count(*) {source}", values))
 
+    def validities(self, where: Filter) -> list[str]:
+        source, values = where.sql()
+        return self.column(f"SELECT DISTINCT validity {source}", values)
+
     def claim_counts(self, where: Filter) -> dict[str, int]:
         """How many memories each claim key has, in the order of the keys."""
         source, values = where._replace(keyed=True).sql()
         return dict(self.rows(f"SELECT claim_key, count(*) {source} GROUP BY 1 ORDER BY 1", values))
+
+    def families(self, where: Filter) -> Iterator[tuple[str, list[tuple[str, str, str]]]]:
+        """Each claim key with the id, validity and author of its entries, the user's own first."""
+        source, values = where._replace(keyed=True).sql()
+        order = f"claim_key, author != '', source_kind = 'extracted', {NEWEST_FIRST}"
+        rows = self.rows(
+            f"SELECT claim_key, id, validity, author {source} ORDER BY {order}", values
+        )
+        for key, family in groupby(rows, lambda row: row[0]):
+            yield key, [row[1:] for row in family]
+
+    def timeline(self, where: Filter, limit: int, before: Sequence[int] = ()) -> list[Memory]:
+        """Newest first, from `before`, a time and a number. Documents count only if asked for."""
+        condition = "true" if where.roles or where.source_kinds else "role != 'source'"
+        if before:
+            condition += " AND (created_ms, number) < (?, ?)"
+        return self.select(where, condition, before, NEWEST_FIRST, limit)
 
     def search(
         self, query: "str | Query", where: Filter, limit: int, *, require_all: bool = False
@@ -170,7 +193,7 @@ class MemoryStore(Database):
             " AND role != 'source')"
         )
         bindings = (path, path + "/", path + "0") * 2
-        order = "is_current DESC, created_ms DESC, number DESC"
+        order = f"is_current DESC, {NEWEST_FIRST}"
         return self.select(where, condition, bindings, order, limit, keyed=True)
 
     def profiles_quoting(self, memory_id: str) -> list[Memory]:
@@ -187,12 +210,22 @@ class MemoryStore(Database):
             cited += f" AND message = {int(message)}"
         return self.select(ANY_STATE, f"id IN ({cited})", (session,), "number DESC")
 
+    def extracted_from(self, session: str) -> list[Memory]:
+        related = self.citing(session) + self.newest(ANY_STATE._replace(session=session))
+        return [memory for memory in related if memory.source_kind == "extracted"]
+
     def pools_of(self, memory_id: str) -> list[str]:
         return self.column("SELECT pool FROM pooled WHERE memory = ?", (memory_id,))
 
     def events_of(self, memory: Memory) -> list[Event]:
         rows = self.rows(f"{_EVENTS} WHERE memory = ? ORDER BY position", (memory.number,))
         return list(map(Event._make, rows))
+
+    def retract_reason(self, memory: Memory) -> str:
+        sql = (
+            "SELECT reason FROM events WHERE memory = ? AND kind = 'retract' ORDER BY position DESC"
+        )
+        return str(self.value(sql, (memory.number,)) or "") if memory.retracted else ""
 
     def events_after(self, position: int, limit: int = -1) -> list[Event]:
         """The log, in order. Positions only grow; after a restore, `epoch` differs."""
@@ -239,8 +272,7 @@ class MemoryStore(Database):
         with self.transaction():
             named = [memory for id_ in memory_ids if (memory := self.find(id_))]
             if session:
-                related = self.citing(session) + self.newest(ANY_STATE._replace(session=session))
-                named += (memory for memory in related if memory.source_kind == "extracted")
+                named += self.extracted_from(session)
                 self.run("DELETE FROM citations WHERE session = ?", (session,))
                 self.run("REPLACE INTO destroyed VALUES (?, '', '', ?)", (session, now_ms()))
             named += [profile for memory in named for profile in self.profiles_quoting(memory.id)]
@@ -250,10 +282,8 @@ class MemoryStore(Database):
                     writer.erase(memory_id)
             self.run("DELETE FROM mentions WHERE memory NOT IN (SELECT id FROM memories)")
             self.new_epoch()
-        # Deleting zeroes whole cells and pages, but a page that was split can keep old bytes.
-        self.run("VACUUM")
         self.rebuild_index()
-        self.scrub()
+        self.purge()
         return list(erased.values())
 
     @cached_property

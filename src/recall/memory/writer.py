@@ -152,6 +152,9 @@ class Writer:
         self.store.run(_LOG, (memory.number, at_ms, kind, reason, *to_row(memory)[FIRST_STATE:]))
 
     def _insert(self, draft: Draft, digest: str, replaced: list[Memory]) -> Memory:
+        # A deliberate correction matters as much as what it corrects.
+        heir_of = replaced[0] if replaced and draft.source_kind == "direct" else None
+        weight = heir_of.importance if heir_of and heir_of.source_kind == "direct" else 0
         memory = Memory(
             number=0,
             id=draft.id or intake.new_id(),
@@ -175,8 +178,8 @@ class Writer:
             claim_key=draft.claim_key,
             stance=draft.stance,
             subject=draft.subject,
-            importance=_importance(draft, draft.importance),
-            pinned=0,
+            importance=_importance(draft, draft.importance or weight),
+            pinned=heir_of.pinned if heir_of else 0,
             supersedes=replaced[0].id if replaced else "",
             superseded_by="",
             retracted=0,
