@@ -98,6 +98,14 @@ def mcp_session(env: Env, cwd: Path | None = None) -> Iterator[Callable[..., str
         yield call
 
 
+def local_model() -> str:
+    """The default embedding model's folder, downloaded once for all scratch homes."""
+    from recall.search.embedding import LocalModel
+
+    LocalModel(str(WORK / "model")).download("Xenova/all-MiniLM-L6-v2")
+    return str(WORK / "model")
+
+
 def folder_bytes(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 

@@ -15,11 +15,13 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import apsw
 
-from bench.harness import clean_env, print_table, scratch
+from bench.harness import clean_env, local_model, print_table, scratch
 from recall import Recall
+from recall.history import signals
 
 Place = tuple[int, int]  # session, message
 Ranker = Callable[[str], list[Place]]
@@ -111,10 +113,10 @@ def indexed(conversation: Conversation) -> Recall:
     return recall
 
 
-def recall_ranker(recall: Recall) -> Ranker:
+def recall_ranker(recall: Recall, mode: str) -> Ranker:
     return lambda text: [
         (int(hit["source_id"]), hit["msg_idx"])
-        for hit in recall.find(text, limit=100, per_session=0)
+        for hit in recall.find(text, limit=100, per_session=0, mode=mode)
     ]
 
 
@@ -158,6 +160,8 @@ def cells(*results: dict[str, float]) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    parser.add_argument("--hybrid", action="store_true", help="also embed: about 15 minutes")
+    parser.add_argument("--ablate", action="store_true", help="also remove each signal in turn")
     arguments = parser.parse_args()
     sets = [list(load(arguments.data)) for load in (locomo, beam)]
     stores = {each.name: indexed(each) for conversations in sets for each in conversations}
@@ -165,10 +169,20 @@ def main() -> None:
     def row(name: str, ranker: Callable[[Conversation], Ranker]) -> list[str]:
         return [name, *cells(*(scores([(each, ranker(each)) for each in part]) for part in sets))]
 
-    def ours(conversation: Conversation) -> Ranker:
-        return recall_ranker(stores[conversation.name])
+    def ours(name: str, mode: str) -> list[str]:
+        return row(name, lambda conversation: recall_ranker(stores[conversation.name], mode))
 
-    rows = [row("FTS5, stemmed, any word", fts5_ranker), row("recall, keywords", ours)]
+    rows = [row("FTS5, stemmed, any word", fts5_ranker), ours("recall, keywords", "fts")]
+    for signal in signals.WEIGHTS._fields if arguments.ablate else ():
+        with patch.object(signals, "WEIGHTS", signals.WEIGHTS._replace(**{signal: 0})):
+            rows.append(ours(f"keywords without {signal}", "fts"))
+    if arguments.hybrid:
+        for store in stores.values():
+            store.embed_index(model=local_model())
+        rows += [ours("recall, hybrid", "hybrid"), ours("vectors alone", "semantic")]
+        for store in stores.values():
+            store.config_set("retrieval.fusion", "rank")
+        rows.append(ours("hybrid by rank fusion", "hybrid"))
     counts = [sum(len(each.questions) for each in part) for part in sets]
     header = ("", f"LoCoMo ({counts[0]})", f"BEAM ({counts[1]})", "BEAM: update first")
     print_table("turn@10 / any@1 / any@5", header, rows)

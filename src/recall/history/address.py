@@ -11,6 +11,7 @@ _INDEX_SHIFT = 16
 _TURN_SHIFT = 7
 _SIZE_SHIFT = 2
 TURNS = 1 << 9
+KIND_MASK = 3
 
 
 class Address(NamedTuple):
@@ -41,5 +42,5 @@ def unpack(packed: int) -> Address:
         index_of(packed),
         packed >> _TURN_SHIFT & TURNS - 1,
         packed >> _SIZE_SHIFT & 31,
-        packed & 3,
+        packed & KIND_MASK,
     )

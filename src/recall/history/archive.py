@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from xxhash import xxh3_128_digest
+
 from recall.core.database import DEFAULT_WAIT_SECONDS, Database
 from recall.core.errors import NotFoundError, UsageError
 from recall.history.schema import SCHEMA
@@ -68,6 +70,11 @@ class Selection(NamedTuple):
                 tests.append(test)
                 values.append(value)
         return " AND ".join(tests), values
+
+
+def source_key(path: str) -> bytes:
+    """A transcript's path spells out its project, which must not outlast a destroyed session."""
+    return xxh3_128_digest(path.encode(errors="surrogatepass"))
 
 
 class Archive:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from recall.core.errors import RecallError, describe_os_error
-from recall.history.archive import Archive
+from recall.history.archive import Archive, source_key
 from recall.history.exclusions import Exclusions
 from recall.hosts.base import Batch, Host
 
@@ -70,7 +70,7 @@ class Collector:
         try:
             for path, stamp in host.sources(self.problems):
                 self.source_count += 1
-                known_stamp = known.pop(_key(path), None)
+                known_stamp = known.pop(source_key(path), None)
                 if known_stamp != stamp:
                     pending.append(_Pending(host, path, stamp, known_stamp is None))
         except Exception as error:
@@ -107,7 +107,11 @@ class Collector:
                     if session := intake.add(excerpt, continues=batch.continues):
                         self.folders.add(session.cwd)
                 problems += batch.problems
-                self._save(source, bookmark=msgspec.json.encode(batch.bookmark))
+                # A bookmark can name the session's folder.
+                is_erased = intake.met_destroyed and len(batch.excerpts) == 1
+                self._save(
+                    source, bookmark=b"" if is_erased else msgspec.json.encode(batch.bookmark)
+                )
                 self._progress("Indexing chats", done, len(pending))
                 yield batch
             problems += [_problem(source.path, error) for error in failures]
@@ -121,7 +125,7 @@ class Collector:
     def _batches(self, source: _Pending, failures: list[Exception]) -> Iterator[Batch]:
         saved = self._db.value(
             "SELECT bookmark FROM sources WHERE host = ? AND path = ?",
-            (source.host.name, _key(source.path)),
+            (source.host.name, source_key(source.path)),
         )
         try:
             yield from source.host.read(source.path, msgspec.json.decode(saved) if saved else None)
@@ -139,12 +143,8 @@ class Collector:
         self._db.rows(
             "INSERT INTO sources VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE"
             " SET stamp = ?3, bookmark = coalesce(?4, bookmark), problems = ?5",
-            (source.host.name, _key(source.path), stamp, bookmark, "\n".join(problems)),
+            (source.host.name, source_key(source.path), stamp, bookmark, "\n".join(problems)),
         )
-
-
-def _key(path: str) -> bytes:
-    return path.encode(errors="surrogatepass")
 
 
 def _is_bulk(pending: list[_Pending]) -> bool:

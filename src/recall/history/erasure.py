@@ -1,6 +1,6 @@
 """Erasing sessions for good."""
 
-from recall.history.archive import Archive, Session
+from recall.history.archive import Archive, Session, source_key
 
 
 def with_subagents(archive: Archive, session: Session) -> list[Session]:
@@ -18,6 +18,7 @@ def erase(archive: Archive, sessions: list[Session]) -> None:
                 for table in ("blocks", "files", "tags"):
                     archive.db.run(f"DELETE FROM {table} WHERE session = ?", (session.number,))
                 archive.db.run("DELETE FROM sessions WHERE number = ?", (session.number,))
+                archive.db.run("DELETE FROM sources WHERE path = ?", (source_key(session.path),))
                 archive.db.run("REPLACE INTO refused VALUES (?, 1)", (session.id,))
             # tantivy keeps deleted terms in its files, so only a new index is clean. After a
             # kill, the new epoch makes the next search build one.

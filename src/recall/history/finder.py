@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from recall.history import address
 from recall.history.archive import Archive, Selection, Session
@@ -11,6 +11,9 @@ from recall.history.chat_index import PROSE, TOOL
 from recall.history.ranking import Candidate, Ranking, Scope
 from recall.search.index import DamagedIndexError, Reader
 from recall.search.query import Query
+
+if TYPE_CHECKING:
+    from recall.search.vectors import Meaning
 
 ALL_ROLES = ("user", "assistant", "tool")
 _SPELLING_SAMPLES = 8
@@ -30,6 +33,7 @@ class Request(NamedTuple):
     limit: int = 30
     per_session: int = 1  # 0 for no cap
     skipped_sessions: Collection[int] = ()
+    meaning: "Meaning | None" = None
 
 
 def find(archive: Archive, request: Request) -> tuple[list[Found], Query]:
@@ -45,14 +49,14 @@ def find(archive: Archive, request: Request) -> tuple[list[Found], Query]:
 def _find(archive: Archive, reader: Reader, request: Request) -> tuple[list[Found], Query]:
     with archive.db.snapshot():
         sessions = None if request.selection == Selection() else archive.numbers(request.selection)
-        if sessions == [] or not request.query.clauses:
+        if sessions == [] or not (request.query.clauses or request.meaning):
             return [], request.query
         page = _Page(archive, request)
         scope = Scope(sessions, request.roles, page.full)
-        page.fill(Ranking(archive, reader, request.query, scope).candidates())
+        page.fill(Ranking(archive, reader, request.query, scope, request.meaning).candidates())
         if page.hits or not (query := _respelled(archive, reader, request.query)):
             return page.hits, request.query
-        page.fill(Ranking(archive, reader, query, scope).candidates())
+        page.fill(Ranking(archive, reader, query, scope, None).candidates())
         return page.hits, query
 
 
@@ -82,14 +86,18 @@ class _Page:
         self._request = request
         self._counts: Counter[int] = Counter()
         self._by_text: dict[str, list[int]] = {}
+        self._taken: set[tuple[int, int]] = set()
         self.hits: list[Found] = []
         self.full = set(request.skipped_sessions)  # sessions that can take no further hit
 
     def fill(self, candidates: Iterable[Candidate]) -> None:
         for place, has_all_terms in candidates:
             is_needless_title = place.idx == TITLE_INDEX and self._counts[place.session]
-            if place.session in self.full or is_needless_title:
+            # A message that grew can have a vector under its old address too.
+            is_repeat = (place.session, place.idx) in self._taken
+            if place.session in self.full or is_needless_title or is_repeat:
                 continue
+            self._taken.add((place.session, place.idx))
             session = self._archive.numbered(place.session)
             message = session and self._archive.message(session, place.idx)
             if session and message and not self._is_copy(session, message):

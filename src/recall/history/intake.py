@@ -33,6 +33,7 @@ class Intake:
         self._path = path.encode(errors="replace").decode()
         self._is_excluded = is_excluded
         self._held: dict[int, _Held] = {}
+        self.met_destroyed = False
         self.added: Counter[str] = Counter()  # messages, by session id
 
     def add(self, excerpt: Excerpt, *, continues: bool) -> Session | None:
@@ -57,7 +58,9 @@ class Intake:
         session_id = f"{self._source}:{excerpt.session_id}"
         session = self._archive.get(session_id)
         owner = f"{self._source}:{excerpt.parent_id}" if excerpt.is_subagent else session_id
-        if self._db.value("SELECT 1 FROM refused WHERE id IN (?, ?)", (session_id, owner)):
+        sql = "SELECT destroyed FROM refused WHERE id IN (?, ?)"
+        if refusals := self._db.column(sql, (session_id, owner)):
+            self.met_destroyed |= any(refusals)
             return None
         if self._is_excluded((session and session.cwd) or excerpt.cwd):
             # Later excerpts may not repeat the folder.

@@ -5,7 +5,7 @@ The index proposes a pool for each stage, which grows only if the page is still 
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tantivy import Query as IndexQuery
 
@@ -18,6 +18,9 @@ from recall.search.dates import Period
 from recall.search.index import Reader
 from recall.search.matching import Field, restricted
 from recall.search.query import Query
+
+if TYPE_CHECKING:
+    from recall.search.vectors import Meaning
 
 _POOL = 250
 _TOOL_POOL = 60
@@ -42,7 +45,16 @@ class Scope(NamedTuple):
 
 
 class Ranking:
-    def __init__(self, archive: Archive, reader: Reader, query: Query, scope: Scope) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        reader: Reader,
+        query: Query,
+        scope: Scope,
+        meaning: "Meaning | None",
+    ) -> None:
+        # A vector knows nothing of phrases and exclusions.
+        self._meaning = meaning if meaning and (meaning.alone or not query.has_operators) else None
         self._archive = archive
         self._reader = reader
         self._matcher = reader.matcher()
@@ -54,7 +66,9 @@ class Ranking:
 
     def candidates(self) -> Iterator[Candidate]:
         stages = [self._complete_prose, self._complete_tool]
-        if len(self._query.clauses) > 1:
+        if self._meaning and self._meaning.alone:
+            stages = [self._similar]
+        elif self._meaning or len(self._query.clauses) > 1:
             stages.append(self._partial)
         seen: set[int] = set()
         for stage in stages:
@@ -74,10 +88,10 @@ class Ranking:
         complete = self._top(self._all_terms(PROSE), PROSE, _POOL * scale, scale)
         self._complete.update(complete)
         is_all = len(complete) < _POOL * scale
-        if is_all and complete and len(self._query.clauses) > 1:
+        if complete and (self._meaning or (is_all and len(self._query.clauses) > 1)):
             scores = self._any_prose(scale, complete)[0]
         else:
-            scores = self._weighed(complete)
+            scores = self._weighed(self._with_proximity(complete))
         return {packed: scores[packed] for packed in complete if packed in scores}, is_all
 
     def _complete_tool(self, scale: int) -> tuple[Scores, bool]:
@@ -91,7 +105,10 @@ class Ranking:
     def _partial(self, scale: int) -> tuple[Scores, bool]:
         prose, is_all = self._any_prose(scale, {})
         tool = self._top(self._any_term(TOOL), TOOL, _TOOL_POOL * scale, scale)
-        scores = prose | {packed: score * _TOOL_WEIGHT for packed, score in tool.items()}
+        weight = _TOOL_WEIGHT / (
+            self._matcher.full_score(self._query.clauses, PROSE) if self._meaning else 1
+        )
+        scores = prose | {packed: score * weight for packed, score in tool.items()}
         return scores, is_all and len(tool) < _TOOL_POOL * scale
 
     def _any_prose(self, scale: int, known: Scores) -> tuple[Scores, bool]:
@@ -103,19 +120,36 @@ class Ranking:
                 then = self._archive.active_during(map(signals.widened, self._query.periods))
                 dated = restricted(query, [self._in_sessions(then)])
                 scores |= self._top(dated, PROSE, _POOL // 2, scale) if then else {}
-            self._prose_rounds[scale] = self._weighed(known | scores), is_all
+            scores = self._with_proximity(known | scores)
+            if self._meaning:
+                cosines, is_all_similar = self._similar(scale)
+                full = self._matcher.full_score(self._query.clauses, PROSE)
+                shares = {packed: score / full for packed, score in scores.items()}
+                scores = self._meaning.fused(shares, cosines)
+                is_all = is_all and is_all_similar
+            self._prose_rounds[scale] = self._weighed(scores), is_all
         return self._prose_rounds[scale]
 
-    def _weighed(self, scores: Scores) -> Scores:
-        if not scores:
-            return scores
-        sessions = {packed >> SESSION_SHIFT for packed in scores}
-        if nearby := self._matcher.near_each_other(self._query.clauses, PROSE):
+    def _similar(self, scale: int) -> tuple[Scores, bool]:
+        from recall.history.chat_vectors import in_scope
+
+        assert self._meaning
+        sessions, roles, full = self._scope
+        cosines = self._meaning.nearest(_POOL * scale, in_scope(sessions, full, roles))
+        return cosines, len(cosines) < _POOL * scale
+
+    def _with_proximity(self, scores: Scores) -> Scores:
+        if scores and (nearby := self._matcher.near_each_other(self._query.clauses, PROSE)):
+            sessions = {packed >> SESSION_SHIFT for packed in scores}
             # Reading positions is slow, so only the pool's sessions are looked at.
             query = restricted(nearby, [self._in_sessions(sessions)])
             for packed, score in self._reader.top(query, len(scores)):
                 if packed in scores:
                     scores[packed] += score * signals.WEIGHTS.proximity
+        return scores
+
+    def _weighed(self, scores: Scores) -> Scores:
+        sessions = {packed >> SESSION_SHIFT for packed in scores}
         spans = {number: Period(start, end) for number, start, end in self._archive.spans(sessions)}
         return signals.weighed(scores, spans, self._query.periods)
 

@@ -60,7 +60,7 @@ SCHEMA = Schema(
 
         CREATE TABLE sources (
             host TEXT NOT NULL,
-            path BLOB NOT NULL,
+            path BLOB NOT NULL, -- hashed
             stamp TEXT NOT NULL, -- empty until the source has been read to its end
             bookmark BLOB,
             problems TEXT NOT NULL DEFAULT '',

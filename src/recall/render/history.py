@@ -27,9 +27,14 @@ def hits(result: list["Hit"]) -> str:
 def hit_list(result: list["Hit"]) -> str:
     if not result:
         return "No matching sessions."
-    corrected = result[0].get("corrected_query")
-    notice = [f"No exact match. Showing close spellings: {corrected}"] if corrected else []
-    return "\n\n".join([*notice, *map(_hit, result)])
+    first, notices = result[0], []
+    if "fallback" in first:
+        notices.append(f"backend: fts, fallback: {one_line(first['fallback'])}")
+    elif first.get("backend", "fts") != "fts":
+        notices.append(f"backend: {first['backend']}")
+    if "corrected_query" in first:
+        notices.append(f"No exact match. Showing close spellings: {first['corrected_query']}")
+    return "\n\n".join([*notices, *map(_hit, result)])
 
 
 def refreshed(result: "Refresh") -> str:

@@ -13,6 +13,8 @@ from recall.retrieval.chat_filters import (
     roles_named,
     select,
 )
+from recall.retrieval.meaning import Method, method_for
+from recall.retrieval.outdated import label_outdated
 from recall.retrieval.refresh import fresh_archive
 
 if TYPE_CHECKING:
@@ -30,6 +32,8 @@ class Hit(TypedDict):
     role: str
     snippet: str
     rank: int  # 1 is best
+    backend: NotRequired[str]  # fts, hybrid or semantic
+    fallback: NotRequired[str]  # why keywords stood in for vectors
     partial: NotRequired[bool]  # some of the query's words are missing
     corrected_query: NotRequired[str]  # nothing matched the query as typed
     also_in: NotRequired[list[str]]  # forks that hold the same message
@@ -38,7 +42,12 @@ class Hit(TypedDict):
 
 
 def find_chats(
-    ctx: Context, text: str, wanted: ChatFilter, limit: int = 30, per_session: int | None = None
+    ctx: Context,
+    text: str,
+    wanted: ChatFilter,
+    limit: int = 30,
+    per_session: int | None = None,
+    method: Method | None = None,
 ) -> list[Hit]:
     """Without `per_session`, one hit for each session, or all of them within one session."""
     from recall.history.finder import Request
@@ -49,9 +58,8 @@ def find_chats(
     archive = fresh_archive(ctx)
     cap = per_session if per_session is not None else 0 if wanted.within else 1
     selection = select(ctx, archive, wanted)
-    return _hits(
-        ctx, archive, Request(parse_query(text), selection, roles_named(wanted.role), limit, cap)
-    )
+    request = Request(parse_query(text), selection, roles_named(wanted.role), limit, cap)
+    return _hits(ctx, archive, request, method or method_for(ctx, text))
 
 
 def recent_sessions(
@@ -71,10 +79,10 @@ def related_sessions(ctx: Context, reference: str, wanted: ChatFilter, limit: in
     session = named_session(ctx, archive, reference)
     own = [member.number for member in with_subagents(archive, session)]
     selection = select(ctx, archive, wanted)
-    request = Request(
-        topic_query(archive, session), selection, ("user", "assistant"), limit, 1, own
-    )
-    hits = _hits(ctx, archive, request)
+    query = topic_query(archive, session)
+    topic = " ".join((session.title, *(clause.text for clause in query.clauses)))
+    request = Request(query, selection, ("user", "assistant"), limit, 1, own)
+    hits = _hits(ctx, archive, request, method_for(ctx, topic))
     for hit in hits:
         hit.pop("partial", None)
     return hits
@@ -106,7 +114,9 @@ def sessions_about_file(ctx: Context, path: str, limit: int = 30) -> list[Hit]:
     scope = project.root if project.found or os.path.isdir(project.root) else os.path.dirname(path)
     phrase = '"' + relative.replace('"', " ") + '"'
     spoken = ChatFilter(repo=None if is_anywhere else scope, role="user,assistant")
-    discussed = {hit["session_id"]: hit for hit in find_chats(ctx, phrase, spoken, limit)}
+    discussed = {
+        hit["session_id"]: hit for hit in find_chats(ctx, phrase, spoken, limit, 1, Method())
+    }
     hits: dict[str, Hit] = {}
     for hit in (*touching("changed", True), *discussed.values(), *touching("read", False)):
         if hit["session_id"] not in hits:
@@ -116,11 +126,12 @@ def sessions_about_file(ctx: Context, path: str, limit: int = 30) -> list[Hit]:
     return list(hits.values())[:limit]
 
 
-def _hits(ctx: Context, archive: Archive, request: "Request") -> list[Hit]:
+def _hits(ctx: Context, archive: Archive, request: "Request", method: Method) -> list[Hit]:
     from recall.history.finder import find
     from recall.search.snippets import Highlighter
 
-    found, query = find(archive, request)
+    meaning = method.against(ctx, "chats", archive.meta("epoch"))
+    found, query = find(archive, request._replace(meaning=meaning))
     highlighter = Highlighter(query)
     hits = []
     for rank, (session, message, has_all_terms, copies) in enumerate(found, 1):
@@ -128,13 +139,17 @@ def _hits(ctx: Context, archive: Archive, request: "Request") -> list[Hit]:
         hit["snippet"] = highlighter.snippet(message.text)
         if message.idx >= 0:
             hit["msg_idx"], hit["role"] = message.idx, ROLE_OF_KIND[message.kind]
-        if not has_all_terms:
+        hit["backend"] = method.backend if meaning else "fts"
+        if method.fallback:
+            hit["fallback"] = method.fallback
+        if not has_all_terms and method.backend != "semantic":
             hit["partial"] = True
         if query is not request.query:
             hit["corrected_query"] = " ".join(clause.text for clause in query.clauses)
         if copies:
             hit["also_in"] = [copy.id for copy in copies]
         hits.append(hit)
+    label_outdated(ctx, hits)
     return hits
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from math import log
 from typing import NamedTuple
 
 from tantivy import Occur, Schema, Searcher
@@ -63,6 +64,12 @@ class Matcher:
             for term in clause.terms
             for phrase in self._phrases(term, field)
         )
+
+    def full_score(self, clauses: Sequence[Clause], field: Field) -> float:
+        """About what BM25 gives a text of usual length that holds each clause once."""
+        total = self._searcher.num_docs
+        counts = (min(max(self.frequency(clause, field), 1), total) for clause in clauses)
+        return sum(log(1 + (total - count + 0.5) / (count + 0.5)) for count in counts)
 
     def knows(self, word: str, field: Field) -> bool:
         return bool(self.alternatives(Clause(word, (Term((word,)),)), field))

@@ -14,14 +14,15 @@ UNSPACED = (
     "\u0e01-\u0e5b\u1100-\u11ff\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
     "\uac00-\ud7af\U00020000-\U0003134f"
 )
-STOP_WORDS = frozenset(
-    """a about after again all also am an and any are as at be because been before being both but by
-    can could d did didn do does doesn doing don during each for from had has have having he her
-    here hers him his how i if in into is isn it its just ll m me mine more most my no nor not of on
-    once only or other our ours please re s she should so some such t than that the their theirs
-    them then there these they this those to too us ve very was wasn we were what when where which
-    while who whom whose why will with would you your yours""".split()  # noqa: SIM905
-)
+_STOP_WORDS = """
+a about after again all also am an and any are as at be because been before being both but by can
+could d did didn do does doesn doing don during each for from had has have having he her here hers
+him his how i if in into is isn it its just ll m me mine more most my no nor not of off on once only
+or other our ours out please re s she should so some such t than that the their theirs them then
+there these they this those to too up us ve very was wasn we were what when where which while who
+whom whose why will with would you your yours
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 _MAX_TERM_BYTES = 130  # a SHA-512 in hex is a term; longer runs are encoded data
 # Each pattern starts with its symbol, which `re` finds several times faster than a letter class.

@@ -1,14 +1,17 @@
 """Erasing for good, from every file that recall keeps live."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypedDict
 
 from recall.core.context import Context
 from recall.core.errors import UsageError
+from recall.distill.mirrors import refresh_mirrors
 from recall.history import erasure
 from recall.history.archive import Archive
 from recall.memory.record import Memory
 from recall.memory.store import MemoryStore
+from recall.retrieval.meaning import has_vectors
 
 
 class Destroyed(TypedDict):
@@ -21,14 +24,17 @@ class Destroyed(TypedDict):
 
 
 def destroy_memories(ctx: Context, ids: Sequence[str]) -> Destroyed:
-    return _clear_traces(ctx, [], ctx.open(MemoryStore).destroy(ids))
+    with _vectors_carried_over(ctx):
+        memories = ctx.open(MemoryStore).destroy(ids)
+    return _clear_traces(ctx, [], memories)
 
 
 def destroy_session(ctx: Context, session_id: str) -> Destroyed:
     """With its subagents and the memories extracted from them. Safe to repeat after a kill."""
     archive = ctx.open(Archive)
     if erasure.is_destroyed(archive, session_id):
-        erasure.erase(archive, [])
+        with _vectors_carried_over(ctx):
+            erasure.erase(archive, [])
         return _clear_traces(ctx, [session_id], [])
     session = archive.session(session_id)
     if session_id.strip() not in (session.id, session.source_id):
@@ -37,9 +43,18 @@ def destroy_session(ctx: Context, session_id: str) -> Destroyed:
     forks = [fork.id for fork in erasure.forks_of(archive, session)]
     # Memories go first: while the session is there, the command can be given again.
     store = ctx.open(MemoryStore)
-    memories = [memory for member in family for memory in store.destroy([], member.id)]
-    erasure.erase(archive, family)
+    with _vectors_carried_over(ctx):
+        memories = [memory for member in family for memory in store.destroy([], member.id)]
+        erasure.erase(archive, family)
     return _clear_traces(ctx, [member.id for member in family], memories) | {"forks": forks}
+
+
+def _vectors_carried_over(ctx: Context) -> AbstractContextManager[None]:
+    if not has_vectors(ctx.home):
+        return nullcontext()
+    from recall.retrieval.embedding import vectors_carried_over
+
+    return vectors_carried_over(ctx)
 
 
 def _clear_traces(ctx: Context, sessions: list[str], memories: list[Memory]) -> Destroyed:
@@ -49,4 +64,5 @@ def _clear_traces(ctx: Context, sessions: list[str], memories: list[Memory]) -> 
         for erased in (*sessions, *ids):
             local.run("DELETE FROM injections WHERE session = ?1 OR instr(shown, ?1)", (erased,))
     local.purge()
+    refresh_mirrors(ctx)
     return {"sessions": sessions, "memories": ids, "backups": [], "pools": [], "forks": []}

@@ -11,6 +11,8 @@ COMMANDS = {
     "config set": Command(_CONFIG + "config_set"),
     "config unset": Command(_CONFIG + "config_unset"),
     "config path": Command(_CONFIG + "config_path"),
+    "embed index": Command("operations.general.embed:embed_index"),
+    "embed clear": Command("operations.general.embed:embed_clear"),
     "mcp": Command("mcp.stdio:serve_stdio"),
     "completion": Command("cli.help:completion"),
     "help": Command("cli.help:show_help"),

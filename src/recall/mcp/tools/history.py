@@ -15,7 +15,7 @@ TOOLS = [
         search.find,
         hit_list,
         offers="query repo source since tags=tag limit",
-        accepts="before role per_session session_id=within dir",
+        accepts="before role mode per_session session_id=within dir",
         defaults={"limit": 15},
         description="Search past chats with every coding agent. "
         "To read a hit at msg=N, call recall_transcript with a range around N.",

@@ -8,12 +8,14 @@ from recall.operations.history.filters import (
     Limit,
     MessageRole,
     PerSession,
+    SearchMode,
     SessionFilters,
     SessionId,
     Within,
 )
 from recall.retrieval.chat_filters import ChatFilter
 from recall.retrieval.chats import Hit, find_chats, recent_sessions, related_sessions
+from recall.retrieval.meaning import method_for
 
 
 @operation('recall find "why did we drop Redis?" --since 30d')
@@ -25,6 +27,7 @@ def find(
     role: MessageRole = None,
     limit: Limit = 30,
     per_session: PerSession = None,
+    mode: SearchMode = None,
     **filters: Unpack[SessionFilters],
 ) -> list[Hit]:
     """Search the chats of every agent, in all projects.
@@ -32,7 +35,7 @@ def find(
     Messages with all the words lead, and partial matches follow.
     """
     wanted = ChatFilter(within=within, role=role, **filters)
-    return find_chats(ctx, query, wanted, limit, per_session)
+    return find_chats(ctx, query, wanted, limit, per_session, method_for(ctx, query, mode))
 
 
 @operation("recall sessions --repo . --since 7d")
