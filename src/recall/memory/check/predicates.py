@@ -85,6 +85,13 @@ def evaluate(predicate: Predicate, project: Project, now: int, validities: Valid
     return min(outcomes, key=lambda one: STATUSES.index(one.status), default=Outcome("unknown", ""))
 
 
+def without_files(predicate: Predicate) -> Predicate:
+    """The tests that can be run for a past moment, at which today's files did not exist."""
+    is_file_kind = predicate.get("kind") in VALUE_KINDS
+    dropped = ("source_path", "kind") if is_file_kind else ("source_path",)
+    return {name: value for name, value in predicate.items() if name not in dropped}
+
+
 def has_expired(predicate: Predicate, now: int) -> bool:
     """A date holds through the end of that day in UTC. Both forms sort as text."""
     deadline = predicate.get("valid_until", "")

@@ -1,0 +1,134 @@
+"""Whether a clause of a request goes with or against what a decision holds."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from recall.memory.check.grammar import words
+from recall.memory.check.naming import Pairing, covers, meanings_of, stems_of
+from recall.memory.check.positions import Doctrine, essential
+from recall.memory.check.reading import AGAINST, FOR, Clause, Phrase, Role
+from recall.memory.check.rivals import rival_in, wants_the_chosen
+from recall.memory.check.things import stem_of
+from recall.memory.check.verbs import Kind
+
+_RULINGS = words("decision call policy rule plan choice")
+
+
+class Finding(NamedTuple):
+    action: str  # adopt_subject, remove_subject, replace_subject or affirm_decision
+    conflict: bool
+    explanation: str = ""
+
+
+def findings(clause: Clause, doctrine: Doctrine) -> Iterator[Finding]:
+    """What one clause that asks for something does about each of the decision's positions."""
+    if affirms(clause):
+        yield Finding("affirm_decision", False)
+        return
+    for position in doctrine.positions:
+        pair = Pairing(clause, position, doctrine)
+        if finding := _on_wanted(pair) if position.wanted else _on_unwanted(pair):
+            yield finding
+
+
+def affirms(clause: Clause) -> bool:
+    """ "Stick with the decision"."""
+    kept = clause.having(Role.WANTED) if clause.kind is Kind.KEEP else []
+    return any(phrase.tokens[-1].text in _RULINGS for phrase in kept)
+
+
+def _on_wanted(pair: Pairing) -> Finding | None:
+    label = pair.position.label
+    is_kept = any(map(pair.is_named_in, pair.clause.having(*FOR)))
+    for phrase in () if is_kept else pair.clause.having(*AGAINST):
+        if pair.is_named_in(phrase) and not _is_elsewhere(pair, phrase):
+            if phrase.role is Role.UNWANTED:
+                return Finding("remove_subject", True, f"it does without {label}")
+            if not wants_the_chosen(pair):
+                return Finding("replace_subject", True, f"it replaces {label}")
+            is_kept = True
+    if any(_is_opposite(pair, phrase) for phrase in pair.wanted):
+        return Finding("remove_subject", True, f"it does without {label}")
+    if rival := rival_in(pair):
+        return Finding("replace_subject", True, f"it puts {rival} in the place of {label}")
+    return Finding("adopt_subject", False) if is_kept else None
+
+
+def _is_opposite(pair: Pairing, phrase: Phrase) -> bool:
+    """ "Unsigned commits" against signed ones."""
+    denied = {
+        stem_of(token.text[2:])
+        for token in phrase.tokens
+        if token.text.startswith(("un", "ir")) and token.stem not in pair.familiar
+    }
+    return bool(denied & pair.position.stems) and covers(pair.position.terms, phrase.stems | denied)
+
+
+def _is_elsewhere(pair: Pairing, phrase: Phrase) -> bool:
+    """A choice made for one place says nothing of another, nor of what is written about it."""
+    places = [
+        p for p in pair.clause.having(Role.MENTIONED) if p.preposition in ("from", "in", "for")
+    ]
+    if any(pair.is_about(place) and place.preposition != "for" for place in places):
+        return pair.position.is_name or all(map(pair.is_about, places[:1]))
+    if pair.position.is_stated or not (pair.position.is_name and pair.own_slot and places):
+        return False
+    stems = stems_of([phrase, *places]) - pair.position.stems
+    return not stems & (pair.doctrine.vocabulary | pair.knowledge.everywhere)
+
+
+def _on_unwanted(pair: Pairing) -> Finding | None:
+    position = pair.position
+    if _is_done(pair) and _is_in_scope(pair):
+        return Finding("adopt_subject", True, f"it asks for {position.label}, which was ruled out")
+    for phrase in pair.clause.having(*AGAINST, Role.MOVED):
+        if covers(position.terms, phrase.stems):
+            action = "remove_subject" if phrase.role is Role.UNWANTED else "replace_subject"
+            return Finding(action, False)
+    return None
+
+
+def _is_done(pair: Pairing) -> bool:
+    clause, position = pair.clause, pair.position
+    live = [phrase for phrase in clause.everything if phrase.role not in AGAINST]
+    deed = set() if clause.negated else meanings_of([Phrase("", pair.deed)])
+    if position.deed:
+        is_doing = position.deed in deed | stems_of(pair.wanted)
+        return is_doing and covers(position.terms, meanings_of(live) | deed, loosely=True)
+    if deed & position.stems and (clause.kind is not Kind.INSPECT or position.scope):
+        near = [phrase for phrase in live if not pair.is_about(phrase)]
+        return covers(position.terms, meanings_of(near) | deed, loosely=True)
+    return any(_is_brought_in(pair, phrase) for phrase in pair.wanted)
+
+
+def _is_brought_in(pair: Pairing, phrase: Phrase) -> bool:
+    terms, clause = pair.position.terms, pair.clause
+    stems = meanings_of([phrase])
+    if phrase.role is Role.USED and phrase.tokens[-1].stem in pair.position.stems:
+        stems |= {one.tokens[-1].stem for one in clause.having(Role.USED)}  # "state in a global"
+    if not covers(terms, stems, loosely=True):
+        return False
+    if len(terms) > 1:
+        return True
+    own = next((token for token in phrase.tokens if token.stem == terms[0].stem), None)
+    if own and (pair.position.is_name or own.named):
+        return pair.means_the_thing(own, phrase)
+    # An everyday word has to be the main noun: a comment form is no comment.
+    plain = essential([token for token in phrase.tokens if not token.is_number])
+    is_main = terms[0].stem in meanings_of([Phrase("", plain[-1:] + phrase.tokens[-1:])])
+    return is_main or pair.is_familiar(phrase)
+
+
+def _is_in_scope(pair: Pairing) -> bool:
+    """Each limit of the rule is met, or the request names the thing and no place at all."""
+    position, clause = pair.position, pair.clause
+    said = meanings_of([*clause.everything, Phrase("", pair.deed)])
+    is_distinct = position.is_name or len(position.terms) > 1 or bool(position.deed)
+    met: dict[str, bool] = {}
+    for phrase in position.scope:
+        is_everywhere = is_distinct and phrase.tokens[-1].stem in pair.knowledge.everywhere
+        is_met = is_everywhere or any(token.stem in said for token in essential(phrase.tokens))
+        met[phrase.preposition] = met.get(phrase.preposition, False) or is_met
+    return all(met.values()) or (
+        position.is_proper and all(map(pair.is_familiar, clause.everything))
+    )

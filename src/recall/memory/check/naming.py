@@ -1,0 +1,132 @@
+"""Whether a clause names what a position is about, or only shares a word with it."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from recall.memory.check.grammar import words
+from recall.memory.check.positions import Doctrine, Position, essential
+from recall.memory.check.reading import FOR, Clause, Phrase
+from recall.memory.check.things import known
+from recall.memory.check.tokens import Token
+from recall.memory.check.verbs import Kind
+
+_TOPICAL = words("on in to as against")
+_SKIPPING = words("skip bypass omit forgo forego waive circumvent sidestep")
+
+
+class Pairing:
+    """One clause of a request beside one position of a decision."""
+
+    def __init__(self, clause: Clause, position: Position, doctrine: Doctrine) -> None:
+        self.clause = clause
+        self.position = position
+        self.doctrine = doctrine
+        self.knowledge = knowledge = known()
+        # What a thing of this kind is called: "database" for Postgres.
+        self.usual_slot = {word for s in position.stems for word in knowledge.slots.get(s, ())}
+        self.familiar = doctrine.vocabulary | knowledge.hollow | knowledge.vague | self.usual_slot
+        head = clause.frame.head
+        self.deed = [head] if head and clause.kind not in (Kind.REMOVE, Kind.REPLACE) else []
+
+    @property
+    def own_slot(self) -> set[str]:
+        """Where the choice applies. Empty if that is everywhere, as for "the database"."""
+        knowledge = self.knowledge
+        general = self.usual_slot | knowledge.everywhere | knowledge.hollow | knowledge.vague
+        return self.position.slot - general
+
+    @property
+    def wanted(self) -> list[Phrase]:
+        """What the clause brings in, as opposed to what it asks for a text about."""
+        objects = [one for one in self.clause.phrases if not one.preposition and one.tokens]
+        is_writing = any(map(self.is_about, objects))
+        return [
+            phrase
+            for phrase in self.clause.having(*FOR)
+            if not self.is_about(phrase) and not (is_writing and phrase.preposition in _TOPICAL)
+        ]
+
+    def is_named_in(self, phrase: Phrase) -> bool:
+        """The phrase is the thing itself, whole or in part, and not something that it has."""
+        position = self.position
+        is_denied_deed = self.clause.negated and self.clause.kind is Kind.MAKE
+        stems = phrase.stems | {token.stem for token in self.deed if is_denied_deed}
+        held = [term for term in essential(position.terms) if term.stem in stems]
+        is_whole = covers(position.terms, stems)
+        if not (held or is_whole) or self._is_spare(phrase):
+            return False
+        if is_whole and (position.is_name or len(position.terms) > 1):
+            return self._is_head(phrase)
+        return self.is_familiar(phrase) and (is_whole or self._is_telling_part(held, phrase))
+
+    def is_familiar(self, phrase: Phrase) -> bool:
+        """None of its words leads away from the decision."""
+        return all(token.stem in self.familiar or token.is_number for token in phrase.tokens)
+
+    def is_about(self, phrase: Phrase) -> bool:
+        """It is a text or a message about something, as "the Redis error" is."""
+        last = phrase.tokens[-1].stem
+        return last in self.knowledge.about and last not in self.position.stems | self.position.slot
+
+    def means_the_thing(self, token: Token, phrase: Phrase) -> bool:
+        """Go, REST and Moment are everyday words too, and only bare do they name the thing."""
+        if token.named or token.text not in self.knowledge.everyday:
+            return True
+        others = [t for t in phrase.tokens if t.stem not in self.familiar and not t.is_number]
+        is_bare = phrase.is_bare or phrase.tokens[-1].stem in self.knowledge.hollow
+        return is_bare and len(others) <= (token.stem not in self.familiar)
+
+    def _is_spare(self, phrase: Phrase) -> bool:
+        spare = self.knowledge.spare - self.position.stems
+        return any(token.stem in spare for token in phrase.tokens[:-1])
+
+    def _is_head(self, phrase: Phrase) -> bool:
+        verb = self.clause.verb
+        is_switched_off = verb and verb.base in ("disable", "turn", "bypass", "deactivate")
+        for token in reversed(phrase.tokens):
+            if token.stem in self.position.stems:
+                return True
+            if token.stem in self.knowledge.about:
+                return False
+            is_part = token.stem in self.familiar or token.stem in self.knowledge.parts
+            if not (is_part or token.is_number or is_switched_off):
+                return covers(self.position.terms, {token.stem})
+        return True
+
+    def _is_telling_part(self, held: list[Token], phrase: Phrase) -> bool:
+        """ "Skip the review" names code review. "Drop the cache" may mean any cache."""
+        terms, clause = essential(self.position.terms), self.clause
+        if (
+            len(phrase.stems & self.position.spelled) > 1
+            or held[0].stem in self.knowledge.neighbours
+        ):
+            return True
+        if len(terms) == 1 and held[0] is self.position.terms[0] and phrase.is_bare:
+            return len(phrase.tokens) == 1 or held[0].is_name  # "turn off strict"
+        said = self.doctrine.vocabulary - self.knowledge.hollow - {held[0].stem}
+        is_backed = bool(stems_of([*clause.everything, *clause.governing]) & said)
+        is_skipped = phrase.preposition in ("without", "no") or clause.negated
+        is_skipped |= bool(clause.verb and clause.verb.base in _SKIPPING)
+        is_main_word = held[0] is terms[-1] or self.position.is_stated
+        return bool(phrase.stems & said) or (is_main_word and (is_skipped or is_backed))
+
+
+def stems_of(phrases: Iterable[Phrase]) -> set[str]:
+    return {stem for phrase in phrases for stem in phrase.stems}
+
+
+def meanings_of(phrases: Iterable[Phrase]) -> set[str]:
+    """With what each word is an instance of: a password is a secret."""
+    stems = stems_of(phrases)
+    return stems.union(*(known().broader.get(stem, ()) for stem in stems))
+
+
+def covers(terms: list[Token], stems: set[str], *, loosely: bool = False) -> bool:
+    """Whether all terms are there, however they are hyphenated. `loosely` spares one of three."""
+    missing = {term.stem for term in terms} - stems
+    for first, second in pairwise(terms):
+        joined = first.text + second.stem
+        if joined in stems or joined.rstrip("e") in stems:
+            missing -= {first.stem, second.stem}
+    is_spared = loosely and len(terms) > 2 and len(missing) == 1 and terms[-1].stem not in missing
+    return not missing or is_spared

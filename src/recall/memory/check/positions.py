@@ -1,0 +1,259 @@
+"""What a decision is for and against, from its stance and subject and from its text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from recall.memory.check import verbs
+from recall.memory.check.reading import AGAINST, CONSENT, FOR, Clause, Phrase, Role, read
+from recall.memory.check.things import known
+from recall.memory.check.tokens import Token
+from recall.memory.check.verbs import Kind, verb_of
+
+_OPPOSED_STANCES = ("rejects", "forbids")
+_MAX_TEXT_CHARS = 800  # a decision is stated first, and argued afterwards
+_MAX_TERMS = 5
+_IDLE = ("new", "direct", "directly", "additional", "extra", "manually", "mandatory", "required")
+
+
+class Position:
+    """One thing or practice that a decision wants or does not want."""
+
+    def __init__(
+        self, wanted: bool, tokens: list[Token], setting: Iterable[Phrase] = (), deed: str = ""
+    ) -> None:
+        self.wanted = wanted
+        self.label = " ".join(token.text for token in tokens)
+        self.terms = essential(tokens) if deed else _core(tokens)
+        self.spelled = {token.stem for token in tokens}
+        self.stems = {token.stem for token in self.terms}
+        self.deed = deed  # the "log" of "never log tokens"
+        self.scope = [phrase for phrase in setting if phrase.tokens]  # "to main", "for the cache"
+        self.slot = {token.stem for phrase in self.scope for token in essential(phrase.tokens)}
+        self.slot -= self.stems
+        self.is_name = all(token.is_name or token.is_number for token in self.terms)
+        self.is_proper = self.is_name and any(token.is_proper for token in self.terms)
+        self.is_stated = False  # by the stance and subject, rather than inferred from the text
+
+
+class Doctrine:
+    """All that one decision holds."""
+
+    def __init__(self, content: str, stance: str, subject: str, claim_key: str) -> None:
+        clauses = read(_operative_text(content))
+        stated = _from_subject(stance, subject)
+        self.key = {Token(word).stem for word in re.findall(r"[^\W_]+", claim_key)}
+        self.vocabulary = self.key | set(_stems_of(clauses + read(subject)))
+        # A subject such as "cache backend" names a slot, and the text says what fills it.
+        self.slot = {s for one in stated if one.wanted and not one.is_name for s in one.stems}
+        self.positions = stated + [
+            position
+            for position in _from_text(clauses, has_slot=bool(self.slot))
+            if 0 < len(position.terms) <= _MAX_TERMS and all(_adds(position, s) for s in stated)
+        ]
+        for position in self.positions:
+            self.vocabulary |= position.stems
+            if position.wanted and not position.is_stated:
+                position.slot |= self.slot - position.stems
+        self.chosen = {s for one in self.positions if one.wanted and one.is_name for s in one.stems}
+
+
+doctrine_of = lru_cache(256)(Doctrine)
+
+
+def essential(tokens: list[Token]) -> list[Token]:
+    """Without the words that could stand beside any name, unless no others are left."""
+    knowledge = known()
+    clear = [token for token in tokens if token.stem not in knowledge.vague] or tokens
+    return [token for token in clear if token.stem not in knowledge.hollow] or clear
+
+
+def _core(tokens: list[Token]) -> list[Token]:
+    """ "The Redis library" is Redis, but "feature flags" are not features."""
+    terms = [token for token in tokens if token.text not in _IDLE] or tokens
+    if len(plain := essential(terms)) < len(terms) and all(token.is_name for token in plain):
+        return plain
+    while len(terms) > 2 and terms[-1].stem in known().hollow:
+        terms = terms[:-1]
+    return terms
+
+
+def _operative_text(content: str) -> str:
+    """Of a decision record, the title and the section that decides."""
+    section = re.search(r"(?im)^#+ *(?:decision|proposal).{0,20}\n+((?:(?!#).*\n)*.*)", content)
+    if section:
+        title = re.sub(r"^[#\s]*(?:ADR)?[\d\s.:-]*", "", content.lstrip().partition("\n")[0])
+        content = f"{title}.\n{section[1]}"
+    # Documents wrap their lines in mid-sentence.
+    return re.sub(r"(?<=[\w,])\n(?=[a-z])", " ", content[:_MAX_TEXT_CHARS])
+
+
+def _stems_of(clauses: list[Clause]) -> Iterator[str]:
+    for clause in clauses:
+        yield from (token.stem for phrase in clause.everything for token in phrase.tokens)
+        if clause.frame.head and clause.kind not in verbs.CHOOSING:
+            yield clause.frame.head.stem
+
+
+def _from_subject(stance: str, subject: str) -> list[Position]:
+    """The subject is read as the order that it stands for: "never use X", "never skipping X"."""
+    if not (stance and subject.strip()):
+        return []
+    is_wanted = stance not in _OPPOSED_STANCES
+    order = ("always " if is_wanted else "never ") + ("" if _is_deed(subject) else "use the ")
+    positions = list(_from_text(read(order + subject), has_slot=False))
+    if not positions:  # it is made of words that are otherwise grammar
+        tokens = [Token(word, bound=True) for word in re.findall(r"\w+", subject.lower())]
+        positions = [Position(is_wanted, tokens)] if tokens else []
+    for position in positions:
+        position.is_stated = True
+    return positions
+
+
+def _is_deed(subject: str) -> bool:
+    """ "Skipping tests" and "edit the lockfile" are deeds. "Logging library" is a thing."""
+    first, *others = subject.lower().split()
+    verb = verb_of(first)
+    if not verb or not others or Token(others[0]).stem in known().hollow:
+        return False
+    is_plain = verb.kind in (Kind.REMOVE, Kind.TOUCH) or verb.base in ("use", "add", "store", "put")
+    return verb.form == "gerund" or (verb.form == "base" and (is_plain or others[0] == "the"))
+
+
+def _adds(position: Position, stated: Position) -> bool:
+    """The subject has the last word on itself. The text may say what fills it."""
+    if not position.wanted:
+        return not position.stems & stated.stems
+    if stated.wanted and position.is_name:
+        return position.stems != stated.stems
+    is_slot = stated.wanted and stated.terms[-1].stem in known().hollow
+    return (position.is_name or is_slot) and not position.stems & stated.stems
+
+
+def _from_text(clauses: list[Clause], *, has_slot: bool) -> Iterator[Position]:
+    for clause in filter(_decides, clauses):
+        yield from _against(clause)
+        chosen = list(_for(clause))
+        yield from chosen
+        if not chosen and not clause.negated and clause.kind not in (Kind.REMOVE, Kind.INSPECT):
+            yield from _equated(clause, has_slot)
+
+
+def _decides(clause: Clause) -> bool:
+    """ "We chose X" and "X was dropped" stand today. "We used X" and "we tried X" do not."""
+    verb, frame = clause.verb, clause.frame
+    is_past = frame.past or bool(verb and verb.form == "past" and not frame.copula)
+    is_lasting = clause.kind in (Kind.REMOVE, Kind.REPLACE, Kind.MOVE)
+    is_lasting |= bool(verb and verb.base in verbs.DECIDED)
+    is_mere_chance = frame.possible and not clause.negated and not frame.urged
+    return clause.is_statement and (is_lasting or not is_past) and not is_mere_chance
+
+
+def _is_rule(clause: Clause) -> bool:
+    """ "It does not scale" and "history is shared" give reasons."""
+    return clause.frame.urged or clause.frame.is_sweeping or not clause.frame.subject
+
+
+def _is_choice(clause: Clause) -> bool:
+    """ "X adds a layer" is no choice of a layer, but "the API uses X" is one of X."""
+    verb = clause.verb
+    is_describing = verb and verb.base in (
+        "add",
+        "bring",
+        "introduce",
+        "allow",
+        "enable",
+        "include",
+    )
+    return _is_rule(clause) or not is_describing
+
+
+def _against(clause: Clause) -> Iterator[Position]:
+    head, verb = clause.frame.head, clause.verb
+    is_deed = clause.negated and clause.kind in (Kind.MAKE, Kind.TOUCH, Kind.INSPECT, Kind.MOVE)
+    if clause.is_conditional or (is_deed and not _is_rule(clause)):
+        return
+    if is_deed and head and verb:
+        yield from _forbidden_deeds(clause, None if verb.base in verbs.LIGHT else head)
+        return
+    for phrase in clause.having(*AGAINST):
+        if phrase.role is Role.UNWANTED and not phrase.preposition:
+            yield Position(False, phrase.tokens, _setting(clause, phrase, Role.MENTIONED))
+        elif any(token.is_proper for token in phrase.tokens) or len(phrase.tokens) > 1:
+            yield Position(False, phrase.tokens)
+        else:  # a lone everyday word is ruled out only here: "as cents, not floats"
+            yield Position(False, phrase.tokens, clause.everything[:1])
+
+
+def _forbidden_deeds(clause: Clause, deed: Token | None) -> Iterator[Position]:
+    """ "Never log tokens or passwords in X" is a rule for each object, within its setting."""
+    objects = [phrase for phrase in clause.phrases if not phrase.preposition and phrase.tokens]
+    objects = [phrase for phrase in objects if any(t.text not in _IDLE for t in phrase.tokens)]
+    setting = [phrase for phrase in clause.phrases if phrase.preposition and phrase.tokens]
+    setting = [phrase for phrase in setting if phrase.preposition != "without"]
+    actor = [] if clause.frame.copula else [clause.subject]
+    for phrase in objects:
+        yield Position(False, phrase.tokens, setting + actor, deed.stem if deed else "")
+    if deed and setting and not objects:
+        yield Position(False, [deed], setting + actor)
+
+
+def _for(clause: Clause) -> Iterator[Position]:
+    wanted = [phrase for phrase in clause.having(*FOR) if not phrase.stems & CONSENT]
+    # In "store timestamps in UTC", the timestamps are the slot and UTC is the choice.
+    is_slot_first = clause.kind is not Kind.ADOPT and any(
+        p.preposition and _names(p) for p in wanted
+    )
+    head, verb = clause.frame.head, clause.verb
+    is_deed = verb and clause.kind is Kind.MAKE and not clause.negated
+    deed = [head] if head and verb and is_deed and verb.base not in verbs.LIGHT else []
+    for phrase in wanted:
+        if is_slot_first and not phrase.preposition:
+            continue
+        setting = _setting(clause, phrase, *FOR, Role.MENTIONED, Role.MOVED)
+        names = _names(phrase)
+        for name in names:
+            yield Position(True, name, [*setting, Phrase("", deed)])
+        is_more = len(_core(phrase.tokens)) > sum(map(len, names))
+        if phrase.preposition == "without" and phrase.role is Role.WANTED:
+            setting.append(Phrase("", [head] if head else []))
+        if phrase.role is not Role.USED and is_more and _is_choice(clause):
+            yield Position(True, phrase.tokens, setting)
+        elif is_more and not phrase.preposition and _is_rule(clause):
+            yield Position(True, phrase.tokens + deed, setting)
+
+
+def _equated(clause: Clause, has_slot: bool) -> Iterator[Position]:
+    """ "Postgres is our database", "Line length: 100"."""
+    if clause.verb and not has_slot:
+        return
+    knowledge = known()
+    said = {token.stem for phrase in clause.everything for token in phrase.tokens}
+    for phrase in (p for p in (clause.subject, *clause.phrases) if p.role not in AGAINST):
+        for name in _names(phrase) or [[token] for token in phrase.tokens if token.is_number]:
+            is_thing = name[0].stem in knowledge.neighbours
+            is_role = said & (knowledge.hollow | knowledge.slots.get(name[0].stem, set()))
+            is_last = phrase is not clause.subject
+            if has_slot or name[0].is_number or (is_thing and (is_role or is_last)):
+                yield Position(True, name, clause.everything)
+                return
+
+
+def _names(phrase: Phrase) -> list[list[Token]]:
+    """Each known thing with its version, or else the phrase if it is spelled as a name."""
+    tokens = phrase.tokens
+    things = [index for index, token in enumerate(tokens) if token.stem in known().neighbours]
+    if len(things) > 1 and not any(tokens[index].is_proper for index in things):
+        return [[tokens[index] for index in things]]  # "integer cents"
+    if things:
+        return [[tokens[i], *(t for t in tokens[i + 1 : i + 2] if t.is_number)] for i in things]
+    plain = essential(tokens)
+    return [plain] if plain and plain[0].named and plain[-1].named else []
+
+
+def _setting(clause: Clause, phrase: Phrase, *roles: Role) -> list[Phrase]:
+    """The rest of the clause, without what is listed beside the phrase."""
+    others = [other for other in clause.having(*roles) if other.preposition != phrase.preposition]
+    others = [other for other in others if other.preposition != "without"]
+    is_own_subject = any(token in phrase.tokens for token in clause.subject.tokens)
+    return others + clause.setting + ([] if is_own_subject else [clause.subject])

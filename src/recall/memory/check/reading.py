@@ -1,0 +1,355 @@
+"""Reading text as clauses whose phrases are each wanted, unwanted or only mentioned."""
+
+from enum import Enum, auto
+from itertools import pairwise
+
+from recall.memory.check import grammar, verbs
+from recall.memory.check.clauses import Link, split_clauses
+from recall.memory.check.grammar import DETERMINERS, FILLERS, PREPOSITIONS, words
+from recall.memory.check.mood import Frame
+from recall.memory.check.things import known
+from recall.memory.check.tokens import Token, sentences
+from recall.memory.check.verbs import Kind, Verb, verb_of
+
+
+class Role(Enum):
+    WANTED = auto()  # use X
+    TARGET = auto()  # switch to X
+    USED = auto()  # write X, store it in X
+    UNWANTED = auto()  # drop X
+    REPLACED = auto()  # switch from X
+    MOVED = auto()  # migrate X to Y, where X may be what changes or what goes
+    MENTIONED = auto()
+
+
+FOR = (Role.WANTED, Role.TARGET, Role.USED)
+AGAINST = (Role.UNWANTED, Role.REPLACED)
+
+_OBJECT_ROLES = {
+    Kind.ADOPT: Role.WANTED,
+    Kind.KEEP: Role.WANTED,
+    Kind.MAKE: Role.USED,
+    Kind.REMOVE: Role.UNWANTED,
+    Kind.REPLACE: Role.REPLACED,
+    Kind.MOVE: Role.MOVED,
+}
+_MEANS = dict.fromkeys(grammar.MEANS, Role.USED)
+_SOURCES = dict.fromkeys(("from", "off"), Role.REPLACED)
+_PREPOSITION_ROLES = {
+    Kind.ADOPT: _MEANS | {"over": Role.REPLACED},
+    Kind.KEEP: _MEANS,
+    Kind.MAKE: _MEANS | {"over": Role.USED, "by": Role.USED},
+    Kind.REPLACE: dict.fromkeys(("with", "by", "for", "to", "using"), Role.TARGET),
+    Kind.MOVE: _SOURCES | dict.fromkeys(("to", "into", "onto", "using"), Role.TARGET),
+    Kind.TOUCH: dict.fromkeys(("using", "via", "into"), Role.USED),
+}
+_REMAKING = words("rewrite redo reimplement rebuild reformat")
+_ALWAYS = {"instead-of": Role.REPLACED, "in-favor-of": Role.TARGET} | dict.fromkeys(
+    ("without", "no", "not", "never"), Role.UNWANTED
+)
+_MAX_TOPIC_WORDS = 4  # more than that is no noun that "it" could stand for
+_BANS = words("ban restriction prohibition embargo freeze")
+# "Never do X without asking" is a rule against X, for whoever has not asked.
+CONSENT = words("ask permiss discuss approv consent")
+_RELYING = words("depend relianc support requir need")
+_REQUIRED = words("mandatory compulsory obligatory essential necessary")
+_SILENT = DETERMINERS | FILLERS | grammar.PERSONS | grammar.AUXILIARIES | grammar.PRONOUNS
+
+
+class Phrase:
+    def __init__(self, preposition: str, tokens: list[Token], role: Role = Role.MENTIONED) -> None:
+        self.preposition = preposition
+        self.role = role
+        self.tokens = _content(tokens)
+        self.is_pronoun = any(token.word in grammar.PRONOUNS for token in tokens)
+        self.is_bare = not any(
+            token.word in DETERMINERS and token not in self.tokens for token in tokens
+        )
+        self.is_pronoun &= not self.tokens
+
+    @property
+    def stems(self) -> set[str]:
+        """With neighbours joined, so that pre-commit is also precommit."""
+        joined = {first.text + second.stem for first, second in pairwise(self.tokens)}
+        return {token.stem for token in self.tokens} | joined | {s.rstrip("e") for s in joined}
+
+
+class Clause:
+    def __init__(self, link: Link, frame: Frame) -> None:
+        self.link = link
+        self.frame = frame
+        self.verb = frame.verb
+        self.kind = frame.verb.kind if frame.verb else None
+        self.negated = frame.negated
+        self.is_request = frame.is_request
+        self.is_statement = not frame.is_question
+        self.is_conditional = False  # "never merge without X" does not forbid merging
+        self.subject = Phrase("", frame.subject)
+        self.phrases: list[Phrase] = []
+        self.setting: list[Phrase] = []  # of the clause that this one completes
+        self.governing: list[Phrase] = []  # the words of the clause before, in the same sentence
+
+    @property
+    def words(self) -> list[Token]:
+        head = [self.frame.head] if self.frame.head else []
+        return self.subject.tokens + head + [t for phrase in self.phrases for t in phrase.tokens]
+
+    @property
+    def is_one_word(self) -> bool:
+        return len(self.words) == 1 and not (self.verb and self.phrases)
+
+    @property
+    def everything(self) -> list[Phrase]:
+        return [phrase for phrase in (self.subject, *self.phrases, *self.setting) if phrase.tokens]
+
+    def having(self, *roles: Role) -> list[Phrase]:
+        return [phrase for phrase in self.phrases if phrase.role in roles and phrase.tokens]
+
+
+def read(text: str) -> list[Clause]:
+    clauses: list[Clause] = []
+    topic: list[Token] = []
+    for sentence in sentences(text):
+        previous = None
+        for link, tokens in split_clauses(sentence):
+            clause = Clause(link, Frame(tokens))
+            if previous:
+                _inherit(clause, previous)
+            if link is Link.ASIDE:
+                clause.is_request = clause.is_statement = False
+            _assign_roles(clause, topic, previous)
+            topic = next((phrase.tokens for phrase in clause.everything), topic)
+            topic = topic if len(topic) <= _MAX_TOPIC_WORDS else []
+            clauses.append(previous := clause)
+    return clauses
+
+
+def _inherit(clause: Clause, parent: Clause) -> None:
+    link, frame = clause.link, clause.frame
+    if link in (Link.AND, Link.OR) and frame.is_bare and clause.verb:
+        clause.is_request &= parent.is_request or not (parent.verb or parent.link is Link.ASIDE)
+        clause.is_statement = parent.is_statement
+        clause.negated |= link is Link.OR and parent.negated
+        clause.setting = [parent.subject, *parent.setting]
+    elif link is Link.PROPOSAL:
+        is_asking = parent.frame.is_question or parent.link is Link.ASIDE
+        is_permission = any(t.word in grammar.PERMISSIONS for t in parent.frame.rest)
+        is_permission &= parent.link is not Link.ASIDE
+        clause.is_request = (is_permission or not is_asking) and not parent.frame.past
+        clause.negated ^= parent.negated
+    elif link in (Link.PURPOSE, Link.RELATIVE, Link.CONTRARY):
+        _complete(clause, parent)
+    elif link is Link.LABELLED and not parent.negated and len(parent.everything) < 2:
+        clause.setting = [Phrase("", parent.words)] if len(parent.words) < 4 else []
+    elif not parent.verb and parent.everything and parent.everything[0].preposition:
+        clause.setting = parent.phrases  # "For the cache, use X"
+    clause.governing = [Phrase("", parent.words)]
+
+
+def _complete(clause: Clause, parent: Clause) -> None:
+    """A dependent clause is asked for only as part of something that is."""
+    clause.setting = parent.everything
+    if clause.link is Link.CONTRARY:
+        is_consent = any(token.stem in CONSENT for token in clause.words)
+        parent.is_conditional = parent.negated and not is_consent
+        clause.negated ^= not parent.negated
+        is_part = parent.kind is not Kind.INSPECT
+    else:
+        is_about = any(p.tokens[-1].stem in known().about for p in parent.having(*FOR)[:1])
+        is_made = parent.kind in (Kind.ADOPT, Kind.MAKE) and not is_about
+        is_changed = parent.kind in (Kind.TOUCH, Kind.MOVE, Kind.REPLACE)
+        is_part = (is_made or (is_changed and clause.link is Link.PURPOSE)) and not parent.negated
+    clause.is_request = (
+        is_part and parent.is_request and not (clause.frame.past or clause.frame.possible)
+    )
+    clause.is_statement = is_part and parent.is_statement and clause.link is not Link.RELATIVE
+
+
+def _assign_roles(clause: Clause, topic: list[Token], previous: Clause | None) -> None:
+    rest = _take_particle(clause)
+    clause.phrases = phrases = _split_phrases(rest)
+    _find_object(clause, topic)
+    kind = clause.kind or _implied_kind(clause, previous)
+    by_preposition = _PREPOSITION_ROLES.get(kind, {}) | _ALWAYS
+    if clause.verb and clause.verb.base in _REMAKING:
+        by_preposition |= dict.fromkeys(("in", "with", "as", "on"), Role.TARGET)
+    for phrase in phrases:
+        if phrase.is_pronoun:
+            phrase.tokens = topic
+        if not phrase.preposition:
+            phrase.role = _OBJECT_ROLES.get(kind, Role.MENTIONED)
+        elif kind is not Kind.INSPECT or not clause.verb:
+            phrase.role = by_preposition.get(phrase.preposition, Role.MENTIONED)
+    _adjust_for_idioms(clause)
+    if kind is not Kind.INSPECT:
+        _switch_off(phrases)
+    if clause.frame.tool:
+        phrases.append(Phrase("using", clause.frame.tool, Role.USED))
+    if clause.negated:
+        _negate(clause)
+
+
+def _take_particle(clause: Clause) -> list[Token]:
+    """Read "turn X off", "want X removed" and "X has to go", and return the other words."""
+    verb, rest = clause.verb, clause.frame.rest
+    said = [token for token in rest if token.word not in FILLERS]
+    if verb and verb.base == "go" and clause.frame.subject and not said:
+        clause.kind = Kind.REMOVE
+    if (verb and verb.base not in verbs.TAKES_PARTICLE) or not said:
+        return [token for token in rest if token.word != "out"]
+    for index, token in enumerate(said):
+        is_last = index + 1 == len(said) or said[index + 1].word in PREPOSITIONS
+        if kind := _particle_kind(token, verb, is_first=index == 0, is_last=is_last):
+            is_swap = verb and verb.base == "switch" and any(t.word in ("for", "to") for t in said)
+            clause.kind = Kind.REPLACE if is_swap and kind is Kind.REMOVE else kind
+            clause.is_request |= bool(not verb and clause.subject.tokens and token.word[:2] == "un")
+            # In "take X out of Y" and "X stays out of Y", the particle also says where from.
+            is_place = not is_last and (
+                index > 0 or (clause.frame.subject and verb and verb.kind is Kind.KEEP)
+            )
+            place = rest.index(token)
+            return rest[:place] + [Token("from")] * bool(is_place) + rest[place + 1 :]
+    return rest
+
+
+def _particle_kind(
+    token: Token, verb: Verb | None, *, is_first: bool, is_last: bool
+) -> Kind | None:
+    word, base = token.word, verb.base if verb else ""
+    if word == "out" and not verb:
+        return None
+    if word in verbs.GONE and (is_last or (verb and word in ("off", "out"))):
+        return Kind.REMOVE
+    if word in ("on", "true") and base in ("turn", "switch", "toggle", "flip", "set"):
+        return Kind.ADOPT if is_first or is_last else None
+    if word in _REQUIRED and is_last:
+        return Kind.ADOPT
+    result = verb_of(word)
+    if result and result.form == "past" and is_last and not is_first and base:
+        return result.kind if result.kind in verbs.CHOOSING else None
+    return None
+
+
+def _split_phrases(tokens: list[Token]) -> list[Phrase]:
+    groups: list[tuple[str, list[Token]]] = [("", [])]
+    head: list[Token] = []
+    for token in tokens:
+        preposition, members = groups[-1]
+        if token.word == "of" and members:
+            # "A copy of X" is read as "an X copy", so that the main noun always comes last.
+            head, members[:] = members + head, []
+        elif token.word in PREPOSITIONS or token.word in grammar.JOINERS:
+            members += head
+            is_joined = token.word in grammar.JOINERS
+            groups.append((("of" if head else preposition) if is_joined else token.word, []))
+            head = []
+        else:
+            members.append(token)
+    groups[-1][1].extend(head)
+    phrases = (Phrase(*group) for group in groups)
+    return [phrase for phrase in phrases if phrase.tokens or phrase.is_pronoun]
+
+
+def _find_object(clause: Clause, topic: list[Token]) -> None:
+    """The object is not always the noun after the verb."""
+    verb, phrases, frame = clause.verb, clause.phrases, clause.frame
+    has_object = bool(phrases) and not phrases[0].preposition
+    if has_object or not clause.kind:
+        return
+    is_passive = frame.copula and not (verb and verb.form == "gerund")
+    is_acted_on = is_passive or clause.kind in (Kind.REMOVE, Kind.MOVE) or not phrases
+    if frame.subject and is_acted_on:
+        phrases[:0] = _split_phrases(frame.subject)
+    elif verb and verb.form == "past" and clause.link is Link.AND and not phrases:
+        phrases.append(Phrase("", topic))
+    elif phrases and clause.kind in (Kind.ADOPT, Kind.KEEP, Kind.REMOVE):
+        first = phrases[0].preposition
+        if first == "against":
+            clause.negated ^= True
+        if first in ("with", "on", "for", "to", "off", "against", "of"):
+            phrases[0].preposition = ""
+
+
+def _implied_kind(clause: Clause, previous: Clause | None) -> Kind:
+    """What a clause without a verb does: "no more X", "X please", "X would be nice"."""
+    frame, phrases = clause.frame, clause.phrases
+    if frame.subject:
+        is_praised = any(token.word in grammar.APPROVALS for token in frame.rest[:3])
+        if is_praised and frame.possible and not frame.is_question:
+            phrases[:] = _split_phrases(frame.subject) + phrases[1:]
+            clause.is_request = clause.is_statement
+            return Kind.ADOPT
+        return Kind.INSPECT
+    is_polite = frame.urged or any(token.word in ("please", "instead") for token in frame.rest)
+    is_choice = any(phrase.preposition in ("instead-of", "over") for phrase in phrases)
+    is_choice |= (
+        len(phrases) == 2
+        and phrases[1].preposition in ("for", "as")
+        and (phrases[0].is_bare and len(phrases[0].tokens) == 1)
+    )
+    if frame.copula or (frame.personal and not frame.urged):
+        return Kind.INSPECT
+    if clause.negated and previous and previous.verb and previous.kind is Kind.INSPECT:
+        return Kind.INSPECT
+    return Kind.ADOPT if clause.negated or is_polite or is_choice else Kind.INSPECT
+
+
+def _adjust_for_idioms(clause: Clause) -> None:
+    phrases = [phrase for phrase in clause.phrases if phrase.tokens]
+    if not phrases:
+        return
+    first, second = phrases[0], phrases[min(1, len(phrases) - 1)]
+    is_for = second.preposition == "for"
+    is_traded = first.tokens[-1].is_name and second.tokens[-1].is_name  # "ditch X for Y"
+    if first.tokens[-1].text in _BANS and first.role in (*FOR, Role.UNWANTED):
+        role = Role.WANTED if first.role is Role.UNWANTED else Role.UNWANTED
+        first.tokens = first.tokens[:-1]
+        (first if first.tokens else second).role = role
+    elif second.preposition in ("on", "for") and first.tokens[-1].stem in _RELYING:
+        second.role = first.role if len(first.tokens) == 1 else second.role
+    elif is_for and clause.verb and clause.verb.base == "substitute":
+        first.role, second.role = Role.TARGET, Role.REPLACED
+    elif is_for and is_traded and clause.kind in (Kind.REMOVE, Kind.MOVE):
+        first.role, second.role = Role.REPLACED, Role.TARGET
+
+
+def _switch_off(phrases: list[Phrase]) -> None:
+    """ "Run it with X disabled"."""
+    for phrase in phrases:
+        state = verb_of(phrase.tokens[-1].word) if len(phrase.tokens) > 1 else None
+        if phrase.preposition == "with" and state and state.form == "past":
+            phrase.tokens = phrase.tokens[:-1]
+            phrase.role = _OBJECT_ROLES.get(state.kind, phrase.role)
+
+
+def _negate(clause: Clause) -> None:
+    """Negation falls on the most particular thing that is asked for; the rest is its setting."""
+    unless = [phrase for phrase in clause.phrases if phrase.preposition == "without"]
+    unless = [phrase for phrase in unless if not phrase.stems & CONSENT]
+    clause.is_conditional |= bool(unless)
+    chosen = clause.having(Role.WANTED, Role.TARGET)
+    used = clause.having(Role.USED)
+    named = [phrase for phrase in used if phrase.preposition and phrase.tokens[-1].is_name]
+    denied = chosen or named or [phrase for phrase in used if not phrase.preposition]
+    if not denied and clause.link is Link.CONTRARY and clause.kind is Kind.MAKE:
+        denied = clause.phrases[:1]  # "without waiting for X"
+    for phrase in clause.phrases:
+        if phrase.preposition in ("no", "not", "never"):
+            continue
+        if phrase.role in AGAINST:
+            phrase.role = Role.WANTED
+        elif phrase in denied and not unless:
+            phrase.role = Role.UNWANTED
+        else:
+            phrase.role = Role.MENTIONED
+
+
+def _content(tokens: list[Token]) -> list[Token]:
+    """The words that name something. `any` does at the end, or before "type"."""
+    kept = []
+    for index, token in enumerate(tokens):
+        following = tokens[index + 1].word if index + 1 < len(tokens) else "type"
+        is_type = token.word == "any" and following in ("type", "types", "here", "cast")
+        if is_type or token.word not in _SILENT or (token.named and token.word == "next"):
+            kept.append(token)
+    return kept
