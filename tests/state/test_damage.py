@@ -134,3 +134,16 @@ def test_a_damaged_backup_is_refused(data, state, home):
     with pytest.raises(DamagedStoreError, match="backup"):
         upkeep.restore(state, str(home / "backup"))
     assert state.counts()["keys"] == 2000
+
+
+def test_a_zeroed_page_is_reported_and_never_backed_up(data, state, home):
+    with data.open("r+b") as file:
+        file.seek(data.read_bytes().index(b"k1234") // 4096 * 4096)
+        file.write(bytes(4096))
+    assert "state is damaged" in upkeep.problems(state)[0]
+    with pytest.raises(DamagedStoreError):
+        list(map(state.kv_get, map(str, range(2000))))
+    for words in ("kv list", "snapshot"):
+        assert "is damaged" in spawn(*words.split(), code=1).err
+    with pytest.raises(DamagedStoreError):
+        upkeep.back_up(state, str(home / "backup"))

@@ -38,7 +38,9 @@ def create(folder: str) -> None:
         _sync_folder(draft)
         os.rename(draft, folder)
         _sync_folder(home)
-    except OSError:
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise disk_full(folder) from None
         if not os.path.exists(os.path.join(folder, DATA)):
             raise
     finally:
@@ -69,14 +71,14 @@ def check_length(env: lmdb.Environment, folder: str) -> None:
     path = os.path.join(folder, DATA)
     if used_bytes(env) <= os.path.getsize(path):
         return
-    if env.flags()["readonly"]:
-        raise damaged(folder, f"{DATA} is truncated")
     # A sound file is short too if its last pages were freed before they were ever written.
-    with env.begin(write=True):
+    is_writable = not env.flags()["readonly"]
+    with env.begin(write=is_writable):
         if used_bytes(env) > os.path.getsize(path):
             if problems(folder):
                 raise damaged(folder, f"{DATA} is truncated")
-            os.truncate(path, used_bytes(env))
+            if is_writable:
+                os.truncate(path, used_bytes(env))
 
 
 def check_format(env: lmdb.Environment, folder: str) -> None:
@@ -108,11 +110,15 @@ def damaged(folder: str, reason: str) -> DamagedStoreError:
     )
 
 
+def disk_full(folder: str) -> RecallError:
+    return RecallError(f"the disk is full, so {folder} was not changed; free some space")
+
+
 def explain(folder: str, error: lmdb.Error) -> RecallError:
     if isinstance(error, _DAMAGE):
         return damaged(folder, str(error).removeprefix(folder + ": "))
     if isinstance(error, lmdb.DiskError) or _is_short_write(folder, error):
-        return RecallError(f"the disk is full, so {folder} was not changed; free some space")
+        return disk_full(folder)
     return RecallError(f"cannot use {folder}: {str(error).removeprefix(folder + ': ')}")
 
 

@@ -156,8 +156,19 @@ class Reader:
             "children": sum(NUMBER.unpack(e[1])[0] for e in self._sorted(layout.COLLECTION_SIZE)),
         }
 
-    def scan(self, prefix: bytes) -> Iterator[Entry]:
+    def scan(self, prefix: bytes, limit: int | None = None) -> Iterator[Entry]:
         """The live entries whose path starts with `prefix`, in the order of their keys."""
+        if limit is not None:
+            return islice(self._forwards(prefix), limit)
+        # At a damaged page LMDB aborts the process going forwards, but reports it going backwards.
+        start, cursor = key_of(prefix)[: layout.KEPT_OF_KEY], self._txn.cursor()
+        if cursor.set_range(start + SEPARATOR * 8) or cursor.last():
+            for key in cursor.iterprev(values=False):
+                if key < start:
+                    break
+        return self._forwards(prefix)
+
+    def _forwards(self, prefix: bytes) -> Iterator[Entry]:
         start, now = key_of(prefix)[: layout.KEPT_OF_KEY], self._now()
         is_cut = len(start) == layout.KEPT_OF_KEY
         cursor = self._txn.cursor()
@@ -181,11 +192,11 @@ class Reader:
     def _sorted(self, prefix: bytes, limit: int | None = None) -> list[Entry]:
         self._settle()
         # Keys that were cut lie in the order of their hashes.
-        return sorted(islice(self.scan(prefix), limit))
+        return sorted(self.scan(prefix, limit))
 
     def _last_names(self, prefix: bytes, limit: int | None) -> list[str]:
         start = prefix.rfind(SEPARATOR) + 1 or 1
-        return sorted([entry[0][start:].decode() for entry in islice(self.scan(prefix), limit)])
+        return sorted([entry[0][start:].decode() for entry in self.scan(prefix, limit)])
 
     def _number(self, path: bytes) -> int:
         stored = self._txn.get(path if len(path) <= SHORT_PATH else key_of(path))
@@ -215,7 +226,7 @@ class Reader:
     def _expired(self) -> Iterator[bytes]:
         """The paths of the entries whose time is up, and that no write has swept away yet."""
         end = layout.expiry_path(self._now() + 1, b"")
-        for path, _, _ in self.scan(layout.BY_EXPIRY):
+        for path, _, _ in self._forwards(layout.BY_EXPIRY):
             if path >= end:
                 return
             yield path[len(end) :]

@@ -20,11 +20,13 @@ from dulwich.repo import Repo
 
 from recall.core.errors import DamagedStoreError, RecallError
 from recall.core.home import private_folder
+from recall.state.datafile import disk_full
 from recall.state.layout import FORMAT
 from recall.state.text import FORMAT_FILE
 from recall.state.timeline import BRANCH, repository_folder
 
 _AUTHOR = b"recall <recall@localhost>"
+_SPARE_BYTES = 1 << 18
 _FILE_MODE = 0o100644
 # Git keeps whole seconds, and a script may take several snapshots in one.
 _TIME_TRAILER = "\n\nTime-Ms: "
@@ -81,6 +83,9 @@ class Repository:
     def commit(self, files: Iterable[tuple[str, bytes]], message: str) -> Snapshot:
         entries = []
         for path, content in files:
+            # Asked beforehand, since dulwich answers a full disk with a traceback of its own.
+            if shutil.disk_usage(self._repo.path).free < len(content) + _SPARE_BYTES:
+                raise disk_full(self._repo.path)
             blob = Blob.from_string(content)
             _despite_stale_lock(self._objects.add_object, blob)
             entries.append((path.encode(), blob.id, _FILE_MODE))

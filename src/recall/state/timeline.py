@@ -112,6 +112,7 @@ def _catch_up(home: str, known: list[str]) -> list[str]:
                 lines += known
                 break
             lines.append(f"{snapshot['id']} {snapshot['time_ms']}")
-    path = os.path.join(private_folder(home, cache_folder(home)), "timeline")
-    replace_file(path, "\n".join([*lines, "end"]).encode(), durable=False)
+    with suppress(OSError):
+        path = os.path.join(private_folder(home, cache_folder(home)), "timeline")
+        replace_file(path, "\n".join([*lines, "end"]).encode(), durable=False)
     return lines

@@ -21,7 +21,10 @@ def back_up(state: State, folder: str) -> None:
     """Write consistent copies as `state` and `snapshots` in `folder`, laid out like a home."""
     if datafile.exists(state.folder):
         target = private_folder(folder, "state")
-        state.environment.maintain(lambda env: env.copy(target, compact=True))
+        # Compacting would follow damaged pages. The copy is checked instead, while writers go on.
+        state.environment.maintain(lambda env: env.copy(target))
+        if found := datafile.problems(target):
+            raise datafile.damaged(state.folder, found[0])
     if os.path.exists(repository_folder(state.home)):
         with locked(state.home, "snapshots", state.wait_seconds):
             leftovers = shutil.ignore_patterns("*.lock")

@@ -4,7 +4,7 @@ from binascii import a2b_base64, b2a_base64
 from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict
 
-from recall.core.errors import UsageError
+from recall.core.errors import DamagedStoreError, UsageError
 from recall.state.layout import MAX_VALUE_BYTES, SEPARATOR, utf8
 
 MAX_TTL_SECONDS = 100 * 365 * 86_400
@@ -78,10 +78,13 @@ def pack_attrs(attrs: Mapping[str, Any]) -> bytes:
 
 def unpack_attrs(packed: bytes) -> Attrs:
     fields = packed.split(SEPARATOR)
-    return {
-        name.decode(): _from_json(value) if value[:1] == _JSON else value.decode()
-        for name, value in zip(fields[1::2], fields[2::2], strict=True)
-    }
+    try:
+        return {
+            name.decode(): _from_json(value) if value[:1] == _JSON else value.decode()
+            for name, value in zip(fields[1::2], fields[2::2], strict=True)
+        }
+    except ValueError as error:
+        raise DamagedStoreError(f"a state record is damaged ({error}); restore a backup") from None
 
 
 def split_child(payload: bytes) -> tuple[bytes, bytes]:
