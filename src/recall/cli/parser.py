@@ -93,13 +93,13 @@ def _add_positional(parser: argparse.ArgumentParser, parameter: Parameter) -> No
         nargs=("*" if optional else "+") if many else ("?" if optional else None),
         default=None,
         metavar=parameter.name.upper(),
-        help=_described(parameter),
+        help=_help(parameter),
         type=_number_type(parameter),
     )
 
 
 def _add_option(parser: argparse.ArgumentParser, parameter: Parameter, flags: list[str]) -> None:
-    common: dict[str, Any] = {"dest": parameter.name, "help": _described(parameter)}
+    common: dict[str, Any] = {"dest": parameter.name, "help": _help(parameter)}
     if parameter.annotation is bool:
         action = "store_false" if parameter.default is True else "store_true"
         parser.add_argument(*flags, action=action, **common)
@@ -118,7 +118,7 @@ def _number_type(parameter: Parameter) -> Any:
     return parameter.item_type if parameter.item_type in (int, float) else str
 
 
-def _described(parameter: Parameter) -> str:
+def described(parameter: Parameter) -> str:
     text = parameter.help.text
     if parameter.default is True:
         text = f"do not {text}"
@@ -126,7 +126,11 @@ def _described(parameter: Parameter) -> str:
         text += f": {', '.join(map(str, parameter.choices))}"
     if parameter.default and parameter.default is not True:
         text += f" (default: {parameter.default})"
-    return text.replace("%", "%%")
+    return text
+
+
+def _help(parameter: Parameter) -> str:
+    return described(parameter).replace("%", "%%")
 
 
 def _sorted_arguments(
