@@ -55,6 +55,14 @@ class Filter(NamedTuple):
         joined = " AND ".join(conditions) or "true"
         return f"FROM {source} WHERE {joined if indexed else f'+({joined})'}", bindings
 
+    @property
+    def narrows(self) -> bool:
+        """Whether it asks for anything more particular than a scope and a moment."""
+        plain = self._replace(
+            scope_ids=(), as_of_ms=None, include_retracted=False, include_resolved=False
+        )
+        return plain != Filter()
+
     def current_by_default(self) -> "Filter":
         return self if self.current is not None or self.validities else self._replace(current=True)
 

@@ -44,10 +44,12 @@ def recall(ctx: Context, text: str, where: Filter, max_details: int, max_bytes: 
     viewer = Viewer(ctx, where)
     matches = [labelled(viewer.view(memory), "match") for memory in memories]
     related = _context(ctx.open(MemoryStore), memories, where)
-    context = [
-        labelled(viewer.view(memory), label)
-        for memory, label in related[: MAX_RECORDS - len(matches)]
-    ]
+    context = [labelled(viewer.view(memory), label) for memory, label in related]
+    return compose(found, matches, context, max_bytes)
+
+
+def compose(found: Found, matches: list[Record], context: list[Record], max_bytes: int) -> Reply:
+    """The matches get the budget first, and the context what they leave."""
 
     def header(is_truncated: bool) -> str:
         return front_matter(
@@ -61,8 +63,9 @@ def recall(ctx: Context, text: str, where: Filter, max_details: int, max_bytes: 
 
     left = max_bytes - ENVELOPE_BYTES - size(header(True))
     blocks = _fitted(matches, left, (_FULL, _NO_SOURCE_TIME, _BARE))
-    blocks += _fitted(context, left - sum(size(block) for _, block in blocks), (_FULL,))
-    is_truncated = len(blocks) < len(matches) + len(related)
+    left -= sum(size(block) for _, block in blocks)
+    blocks += _fitted(context[: MAX_RECORDS - len(matches)], left, (_FULL,))
+    is_truncated = len(blocks) < len(matches) + len(context)
     body = "".join(block for _, block in blocks) or "\n" + NOTHING_FOUND
     return Reply(header(is_truncated) + body, [r for r, _ in blocks], found, is_truncated)
 

@@ -8,7 +8,7 @@ from recall.core.context import Context
 from recall.core.errors import NotFoundError, UsageError
 from recall.core.files import is_within
 from recall.core.project import Project
-from recall.memory.filters import Filter
+from recall.memory.filters import Filter, normal_key
 from recall.memory.record import ROLES, SESSION_SCOPE, USER_SCOPE
 
 # What each agent sets for the commands that it runs: its session's id, or only that it is there.
@@ -99,8 +99,8 @@ def build_filter(ctx: Context, given: Mapping[str, Any], *, widen: bool = False)
         current=True if given.get("current") else False if given.get("historical") else None,
         validities=tuple(given.get("validity") or ()),
         source_kinds=tuple(given.get("source_kind") or ()),
-        claim_key=given.get("claim_key") or "",
-        claim_key_prefix=given.get("claim_key_prefix") or "",
+        claim_key=normal_key(given.get("claim_key") or ""),
+        claim_key_prefix=normal_key(given.get("claim_key_prefix") or ""),
         agent=(given.get("agent") or "").strip(),
         session=(given.get("session") or "").strip(),
         author=(given.get("author") or "").strip(),

@@ -1,6 +1,7 @@
 from recall.mcp.tool import Tool
 from recall.operations.memory import (
     browsing,
+    check,
     forgetting,
     lifecycle,
     profiling,
@@ -11,6 +12,7 @@ from recall.operations.memory import (
     waking,
 )
 from recall.render import memory_browsing, memory_search
+from recall.render.check import brief
 from recall.render.memory import awakening, composed, detail, listing, memory, receipt
 
 _SCOPES = "projects project=projects all_projects pools author session_id=session as_of"
@@ -58,6 +60,14 @@ TOOLS = [
         accepts=f"{_ORIGIN} role type=role citations=cite detail tags confidence",
         description="Save a decision, constraint, lesson or todo worth knowing next week. "
         "To correct a wrong memory, set supersedes.",
+        core=True,
+    ),
+    Tool(
+        "memory_check",
+        check.check,
+        brief,
+        offers="request dir",
+        accepts="action=request query=request claim_key claim_key_prefix as_of project",
         core=True,
     ),
     Tool(

@@ -13,8 +13,6 @@ from recall.retrieval.references import session_or_memory
 from recall.retrieval.scopes import build_filter
 from recall.retrieval.views import MemoryView, Viewer
 
-_WIDENING = ("projects", "all_projects", "as_of", "include_resolved")
-
 
 class Forgotten(TypedDict):
     action: str  # retract or destroy
@@ -104,12 +102,11 @@ def _retracted(ctx: Context, memory: Memory, reason: str | None) -> Retracted:
 def _selected(
     ctx: Context, filters: Mapping[str, Any], destroy: bool, is_sure: bool
 ) -> list[Memory]:
-    given = (name for name, value in filters.items() if str(value or "").strip("[]', "))
-    if all(name in _WIDENING for name in given):
+    where = build_filter(ctx, filters)._replace(include_resolved=True, include_retracted=destroy)
+    if not (where.narrows or filters.get("user")):
         raise UsageError("give a memory's id, or a filter such as --agent or --before")
     if not is_sure:
         raise UsageError("forgetting by filter needs --dry-run to preview, or --force to confirm")
-    where = build_filter(ctx, filters)._replace(include_resolved=True, include_retracted=destroy)
     # What holds in every project goes only when it is asked for.
     is_wide = filters.get("user") or not where.scope_ids
     found = ctx.open(MemoryStore).newest(where)
