@@ -13,7 +13,7 @@ import msgspec
 from recall.core.errors import UsageError
 from recall.core.messages import ECHO, PROMPT, REPLY
 from recall.history import blocks, tags
-from recall.history.archive import Archive, Selection, Session
+from recall.history.archive import Archive, Selection, Session, source_key
 from recall.history.intake import _SAVE_SESSION, Intake, _joined
 
 Entry = dict[str, Any]
@@ -200,7 +200,7 @@ class Loader(Intake):
         if session.message_count == self._earlier:
             # Read on from its bookmark, the source would bring these messages a second time.
             sql = "DELETE FROM sources WHERE host = ? AND path = ?"
-            self._db.run(sql, (session.source, session.path.encode()))
+            self._db.run(sql, (session.source, source_key(session.path)))
         prose = [len(message.text) for message in messages if message.kind <= REPLY]
         session = session._replace(
             message_count=session.message_count + len(messages),

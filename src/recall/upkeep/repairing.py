@@ -1,0 +1,95 @@
+"""Checking every store, and making anew whatever derives from one."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from tempfile import TemporaryDirectory
+from typing import TypedDict
+
+from recall.core.context import Context
+from recall.core.database import Schema
+from recall.core.errors import DamagedStoreError
+from recall.core.home import private_folder
+from recall.core.local import Local
+from recall.core.locks import locked
+from recall.distill.mirrors import refresh_mirrors
+from recall.history.archive import Archive
+from recall.memory.store import MemoryStore
+from recall.state.store import State
+from recall.state.upkeep import problems as state_problems
+from recall.upkeep import backing_up, backups, databases
+from recall.upkeep.databases import HISTORY, LOCAL, MEMORY
+from recall.upkeep.links import merge_local
+
+ADVICE = "it was left as it is; run `recall backup restore`, or move it away to start afresh"
+
+
+class Repaired(TypedDict):
+    ok: bool
+    dry_run: bool
+    actions: list[str]
+    damaged: list[str]
+
+
+def repair(ctx: Context, *, dry_run: bool = False) -> Repaired:
+    ctx.close()
+    actions, damaged, sound = [], [], []
+    if found := databases.damage(ctx.home, LOCAL, "integrity_check"):
+        kept = "" if dry_run else f"; the old one is in {_replace_local(ctx)}"
+        actions.append(f"{found}: {'would start' if dry_run else 'started'} a new one{kept}")
+    for schema in (MEMORY, HISTORY):
+        found = databases.damage(ctx.home, schema, "integrity_check")
+        if found:
+            damaged.append(f"{found}; {ADVICE}")
+        elif not os.path.exists(databases.path_of(ctx.home, schema)):
+            continue
+        elif schema == HISTORY and (found := _damaged_messages(ctx)):
+            damaged.append(found)
+        else:
+            sound.append(schema)
+    damaged += state_problems(ctx.open(State))
+    if not dry_run:
+        rebuild_derived(ctx, sound)
+    verb = "would rebuild" if dry_run else "rebuilt"
+    actions += [f"{verb} the index of {schema.filename}" for schema in sound]
+    return {"ok": not damaged, "dry_run": dry_run, "actions": actions, "damaged": damaged}
+
+
+def rebuild_derived(ctx: Context, schemas: Sequence[Schema]) -> None:
+    if MEMORY in schemas:
+        ctx.open(MemoryStore).rebuild_index()
+        refresh_mirrors(ctx)
+    if HISTORY in schemas:
+        index = ctx.open(Archive).index
+        with index.lock():
+            index.catch_up(rebuild=True)
+
+
+def renew_local(ctx: Context) -> None:
+    """Empty a damaged local.db, once a copy of it is kept."""
+    with TemporaryDirectory(dir=ctx.home) as folder:
+        Local(folder).close()
+        databases.overwrite(ctx.home, LOCAL, databases.path_of(folder, LOCAL), is_damaged=True)
+
+
+def _replace_local(ctx: Context) -> str:
+    with locked(ctx.home, "backup", ctx.wait_seconds):
+        folder = private_folder(ctx.home, "backups")
+        kept = backing_up.take(ctx, folder, "before-repair", (LOCAL.filename,), whole=False)
+        renew_local(ctx)
+    newest = backups.newest_own(ctx)
+    for source in (kept, newest) if newest else (kept,):
+        with suppress(DamagedStoreError, FileNotFoundError):
+            merge_local(ctx.local, databases.path_of(source["path"], LOCAL))
+    return kept["path"]
+
+
+def _damaged_messages(ctx: Context) -> str:
+    """SQLite's own check does not look inside a value."""
+    archive = ctx.open(Archive)
+    try:
+        for (texts,) in archive.db.stream("SELECT texts FROM blocks"):
+            archive.codec.decompress(texts)
+    except DamagedStoreError as error:
+        return str(error)
+    return ""
