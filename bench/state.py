@@ -126,10 +126,10 @@ def time_commands(folder: Path, names: Sequence[str]) -> None:
         ("rollback", ["rollback", "HEAD~1"]),
     ):
         before = harness.folder_bytes(folder / ".recall/snapshots")
-        seconds, megabytes = harness.run_measured([harness.RECALL, *words], env)
+        seconds, _ = harness.run_measured([harness.RECALL, *words], env)
         added = harness.folder_bytes(folder / ".recall/snapshots") - before
-        once.append((label, f"{seconds:.2f}", megabytes, added / 1000))
-    harness.print_table(f"Snapshots, {len(names):,} entries", ("", "s", "MB", "kB added"), once)
+        once.append((label, f"{seconds:.2f}", added / 1000))
+    harness.print_table(f"Snapshots, {len(names):,} entries", ("", "s", "kB added"), once)
 
     def command(*words: str, stdin: bytes = b"") -> Callable[[int], bytes]:
         return lambda number: harness.run([harness.RECALL, *words], env, stdin)
@@ -163,6 +163,9 @@ def time_batches(names: Sequence[str]) -> None:
     }
     each = list(shapes.values())
     shapes["all five in turn"] = lambda name: each[int(name[-4:], 16) % len(each)](name)
+    shapes["child put with an attribute, in 4,096 entities"] = lambda name: [
+        *("child", "put", "pr", name[-3:], "comments", name, "--status=pending", "body=rename it")
+    ]
     rows = []
     for label, shape in shapes.items():
         lines = "\n".join(json.dumps(shape(name)) for name in names).encode()

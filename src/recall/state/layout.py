@@ -30,6 +30,7 @@ STATUS_SIZE = b"H"  # kind, id, collection, status: a number
 
 SEPARATOR = b"\xff"
 PLAIN = b"\0"  # starts a value that has neither an expiry nor a path
+EXPIRES, HAS_PATH = 1, 2  # the bits of that first byte, for the headers that follow it
 SHORT_PATH = 96  # up to here, a path is always its own key
 MAX_KEY = 511
 KEPT_OF_KEY = 480
@@ -38,7 +39,6 @@ NUMBER = Struct(">q")
 _CUT = b"\xfe"
 _KEPT_OF_NAME = 72
 _LOW_BITS = bytes(range(128)) * 2
-_EXPIRES, _HAS_PATH = 1, 2
 
 Name = str | bytes
 
@@ -59,16 +59,18 @@ def last_name(path: bytes) -> str:
 
 
 def utf8(name: Name) -> bytes:
-    if not isinstance(name, str | bytes):
-        raise UsageError(f"a name must be text, not {type(name).__name__}")
     try:
         return (name if isinstance(name, str) else name.decode()).encode()
+    except AttributeError:
+        raise UsageError(f"a name must be text, not {type(name).__name__}") from None
     except UnicodeError:
-        raise UsageError(f"{name[:60]!a} is not UTF-8; only a kv value may be binary") from None
+        raise UsageError(f"{name[:60]!a} is not UTF-8; only a kv value can be binary") from None
 
 
 def key_of(path: bytes) -> bytes:
     if len(path) <= SHORT_PATH:
+        return path
+    if len(path) <= MAX_KEY and path.rfind(SEPARATOR) <= SHORT_PATH:
         return path
     *outer, last = path.split(SEPARATOR)
     if len(path) > MAX_NAME_BYTES:
@@ -81,18 +83,18 @@ def wrap(payload: bytes, expires_ms: int = 0, path: bytes = b"") -> bytes:
     """The stored form of a value."""
     flags, header = 0, b""
     if expires_ms:
-        flags, header = _EXPIRES, NUMBER.pack(expires_ms)
+        flags, header = EXPIRES, NUMBER.pack(expires_ms)
     if path:
-        flags, header = flags | _HAS_PATH, header + NUMBER.pack(len(path)) + path
+        flags, header = flags | HAS_PATH, header + NUMBER.pack(len(path)) + path
     return bytes([flags]) + header + payload
 
 
 def unwrap(key: bytes, stored: bytes) -> tuple[bytes, bytes, int]:
     """The path, the payload, and the time of expiry or 0."""
     flags, start, expires_ms = stored[0], 1, 0
-    if flags & _EXPIRES:
+    if flags & EXPIRES:
         expires_ms, start = NUMBER.unpack_from(stored, 1)[0], 9
-    if flags & _HAS_PATH:
+    if flags & HAS_PATH:
         end = start + 8 + NUMBER.unpack_from(stored, start)[0]
         return stored[start + 8 : end], stored[end:], expires_ms
     return key, stored[start:], expires_ms

@@ -1,14 +1,14 @@
 """The state store, as Python callers see it."""
 
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from functools import wraps
-from struct import Struct
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 from recall.state.environment import Environment
-from recall.state.layout import MAX_KEY, SHORT_PATH, Name
+from recall.state.layout import EXPIRES, MAX_KEY, NUMBER, SHORT_PATH, Name, key_of
 from recall.state.reader import Reader, Statuses
 from recall.state.sharing import share
 from recall.state.writer import Writer
@@ -21,7 +21,11 @@ T = TypeVar("T")
 
 _SWITCHED_ON = ("1", "true", "yes", "on")
 _ZERO = bytes(9)
-_plain_number = Struct(">xq").unpack
+_number = NUMBER.unpack_from
+
+
+def _is_before_expiry(stored: bytes) -> bool:
+    return stored[0] == EXPIRES and bool(_number(stored, 1)[0] * 1_000_000 > time.time_ns())
 
 
 def _reading(method: Callable[Concatenate[Reader, P], T]) -> Callable[Concatenate["View", P], T]:
@@ -43,8 +47,8 @@ def _writing(method: Callable[Concatenate[Writer, P], T]) -> Callable[Concatenat
 class View:
     """Reads, each in a transaction of its own.
 
-    The five that loops call answer plain cases on the spot, in half the time of the general way.
-    Whatever else they meet (an expiry, a long name, any error) they leave to `Reader`.
+    The five that loops call answer plain cases on the spot, far quicker than the general way.
+    Whatever else they meet (an expired entry, a hashed name, any error) they leave to `Reader`.
     """
 
     def __init__(self, environment: Environment) -> None:
@@ -72,6 +76,8 @@ class View:
                     return None
             elif not stored[0]:
                 return stored[1:]
+            elif _is_before_expiry(stored):
+                return stored[9:]
         except Exception:
             pass
         return self._kv_get(key)
@@ -83,10 +89,11 @@ class View:
         try:
             path = b"\xff".join((("s" + name).encode(), member.encode()))  # type: ignore
             stored = self.environment.begin().get(path)
-            if stored == b"\0":
+            if stored is None:
+                if len(path) <= SHORT_PATH or key_of(path) == path:
+                    return False
+            elif not stored[0] or _is_before_expiry(stored):
                 return True
-            if stored is None and len(path) <= SHORT_PATH:
-                return False
         except Exception:
             pass
         return self._set_has(name, member)
@@ -97,7 +104,7 @@ class View:
             path = b"c" + name.encode()  # type: ignore[union-attr]
             stored = self.environment.begin().get(path)
             if stored is not None:
-                return _plain_number(stored)[0]  # type: ignore[no-any-return]
+                return _number(stored, -8)[0]  # type: ignore[no-any-return]
             if len(path) <= MAX_KEY:
                 return 0
         except Exception:
@@ -117,11 +124,11 @@ class View:
             where = b"\xff".join((kind.encode(), id.encode(), collection.encode()))  # type: ignore[union-attr]
             named = status_not if status is None else status
             path = b"H%b\xff%b" % (where, b"" if named is None else named.encode())  # type: ignore[attr-defined]
-            if len(path) <= SHORT_PATH and (status is None or status_not is None):
+            if status is None or status_not is None:
                 get = self.environment.begin().get
-                count: int = 0 if named is None else _plain_number(get(path, _ZERO))[0]
+                count: int = 0 if named is None else _number(get(key_of(path), _ZERO), -8)[0]
                 if status is None:
-                    count = _plain_number(get(b"G" + where, _ZERO))[0] - count
+                    count = _number(get(key_of(b"G" + where), _ZERO), -8)[0] - count
                 return count
         except Exception:
             pass

@@ -2,6 +2,7 @@
 
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NotRequired, TypedDict
 
 from recall.core.errors import DamagedStoreError, UsageError
@@ -98,6 +99,7 @@ def child(id: str, payload: bytes) -> Child:
     return {"id": id, "status": status.decode(), "attrs": unpack_attrs(packed) if packed else {}}
 
 
+@lru_cache(64)
 def ttl_ms(ttl: Ttl) -> int:
     """Read seconds, or a span such as `90s` or `1h30m`."""
     try:

@@ -36,11 +36,11 @@ _DERIVED_FROM = {
 class Writer(Reader):
     """Its reads see its own writes."""
 
-    __slots__ = ("tallies",)
+    __slots__ = ("_is_swept", "tallies")
 
     def __init__(self, txn: Transaction) -> None:
         self._txn = txn
-        self._frozen = False
+        self._frozen = self._is_swept = False
         self.tallies: dict[bytes, int] = {}  # changes to sizes, stored once however many there are
 
     def kv_set(
@@ -128,11 +128,11 @@ class Writer(Reader):
         False if it did not have `if_status`.
         """
         path = path_of(layout.CHILD, kind, id, collection, child)
-        old = self._find(path)
-        had, packed = values.split_child(old[1]) if old else (b"", b"")
+        old = self._txn.get(path if len(path) <= SHORT_PATH else key_of(path))
+        had, packed = values.split_child(unwrap(path, old)[1]) if old else (b"", b"")
         if if_status is not None and (not old or had != layout.utf8(if_status)):
             return False
-        has = had if status is None else path_of(b"", status)
+        has = had if status is None else layout.utf8(status)
         if len(has) > SHORT_PATH:
             key_of(BY_STATUS + has)  # refuses a status that is too long
         self.put(path, has + _merged(packed if merge else b"", attrs))
@@ -202,7 +202,8 @@ class Writer(Reader):
 
     def _expiry(self, ttl: Ttl) -> int:
         lifetime = values.ttl_ms(ttl)
-        self.sweep(_SWEPT_PER_WRITE)  # so expired entries cannot pile up
+        if not self._is_swept:  # so expired entries cannot pile up
+            self._is_swept = self.sweep(_SWEPT_PER_WRITE) < _SWEPT_PER_WRITE
         return self._now() + lifetime
 
     def _set_counter(self, path: bytes, value: int) -> int:
@@ -245,8 +246,10 @@ class Writer(Reader):
 
     def _mark(self, path: bytes, payload: bytes = b"") -> None:
         """Store a derived entry."""
-        key = path if len(path) <= SHORT_PATH else key_of(path)
-        self._txn.put(key, PLAIN + payload if key == path else layout.wrap(payload, 0, path))
+        if len(path) <= SHORT_PATH or (key := key_of(path)) == path:
+            self._txn.put(path, PLAIN + payload)
+        else:
+            self._txn.put(key, layout.wrap(payload, 0, path))
 
 
 def _whole(number: int) -> int:

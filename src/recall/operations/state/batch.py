@@ -69,7 +69,7 @@ def _words(line: str) -> list[str]:
 
 
 class _Grammar:
-    """One command's words, read by its operation's declaration. argparse takes 30 times as long."""
+    """One command's words, read by its operation's declaration: argparse is too slow here."""
 
     def __init__(self, group: str, verb: str) -> None:
         declared = _writing_operation(group, verb)
@@ -82,7 +82,12 @@ class _Grammar:
         self._fewest, self._most = sum(p.required for p in arguments), len(arguments)
         self._number_at = next((i for i, p in enumerate(arguments) if p.annotation is int), None)
         self._takes_pairs = any(p.is_mapping for p in every)
-        self._options = {_flag(p): p for p in every if not p.positional}
+        # By flag: the parameter, and for a switch the value that giving it sets.
+        self._options = {
+            _flag(p): (p.name, not p.default if p.annotation is bool else None)
+            for p in every
+            if not p.positional
+        }
         self._conditions = {p.name for p in every if p.name.startswith("if_")}
 
     def run(self, ctx: Context, words: list[Any], may_have_options: bool) -> None:
@@ -105,13 +110,15 @@ class _Grammar:
                 continue
             flag, equals, value = word.partition("=")
             if option := self._options.get(flag):
-                given = value if equals else None
-                if option.annotation is bool:
-                    options[option.name] = not option.default
-                elif equals or (given := next(remaining, None)) is not None:
-                    options[option.name] = given
-                if (option.annotation is bool) != (given is None):
-                    raise UsageError(f"{flag} takes {'a' if given is None else 'no'} value")
+                name, when_given = option
+                if when_given is None:
+                    options[name] = value if equals else next(remaining, None)
+                    if options[name] is None:
+                        raise UsageError(f"{flag} takes a value")
+                elif equals:
+                    raise UsageError(f"{flag} takes no value")
+                else:
+                    options[name] = when_given
             elif word == "--":
                 others += remaining
             elif flag[2:3].isalpha() and flag.replace("-", "_").isidentifier():
