@@ -65,7 +65,7 @@ def resolve(arguments: list[str]) -> tuple[str, Command, list[str]]:
     """The command's name, the command, and its own arguments. Anything else is a search."""
     if arguments[0] == "--json" and len(arguments) > 1:
         name, command, rest = resolve(arguments[1:])
-        return name, command, [*rest, "--json"] if command.wraps else ["--json", *rest]
+        return name, command, ["--json", *rest]
     first = _SHORTHANDS.get(arguments[0], arguments[0])
     if found := find_command([first, *arguments[1:2]]):
         return *found, arguments[found[0].count(" ") + 1 :]

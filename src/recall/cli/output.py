@@ -24,7 +24,9 @@ _STYLES = (
 def write(content: str | bytes) -> None:
     is_terminal = sys.stdout.isatty()
     if isinstance(content, bytes):
-        data = printable(content.decode(errors="replace")).encode() if is_terminal else content
+        data = content
+        if is_terminal and content:
+            data = printable(content.decode(errors="replace")).removesuffix("\n").encode() + b"\n"
     else:
         text = printable(content)
         if is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":

@@ -22,11 +22,11 @@ def at(
 ) -> int:
     """Run a read on a snapshot, or on the last one that was taken by a given time."""
     words = [ref, *map(os.fsdecode, command)]
-    # --json may stand anywhere. After `--` it is text, unless `recall --json at` put it last.
+    # --json may stand anywhere, but after `--` it is text.
     end = words.index("--") if "--" in words else len(words)
-    as_json = "--json" in words[:end] or (words[-1] == "--json" and len(words) > end + 2)
+    as_json = "--json" in words[:end]
     if as_json:
-        del words[words.index("--json") if "--json" in words[:end] else -1]
+        words.remove("--json")
     found = find_command(words[1:3]) if words[1:] and words[1] in GROUPS else None
     declared = found and traits(load(found[1].operation))
     if not declared or declared.writes:

@@ -22,7 +22,7 @@ from recall.search.query import Query
 if TYPE_CHECKING:
     from recall.search.vectors import Meaning
 
-_POOL = 250
+_POOL = 300
 _TOOL_POOL = 60
 _TOOL_WEIGHT = 0.5
 # In output of 2 KB and more, the words of a question meet by chance.

@@ -19,12 +19,12 @@ _SESSION_SHARE = [1 / (1 + (chars / 800) ** 2) for chars in _CHARS]
 
 class Weights(NamedTuple):
     proximity: float = 0.6  # query words that stand close together
-    neighbours: float = 0.3  # the two turns before and after
-    session: float = 0.5
+    neighbours: float = 0.4  # the two turns before and after
+    session: float = 0.4
     prompt: float = 0.1  # the user's own words
     substance: float = 0.3  # BM25 overrates a remark of a few words
     date: float = 2.0  # the session ran when the query says
-    recency: float = 0.03
+    recency: float = 0.01
 
 
 WEIGHTS = Weights()

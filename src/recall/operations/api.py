@@ -1,6 +1,6 @@
 """The Python API."""
 
-from functools import partial, update_wrapper
+from functools import cached_property, partial, update_wrapper
 from typing import TYPE_CHECKING, Any
 
 from recall.core.context import Context
@@ -12,12 +12,16 @@ if TYPE_CHECKING:
 class Recall(Context):
     """Every operation as a method: `Recall().find("flaky test", since="7d")`."""
 
-    @property
+    @cached_property
     def state(self) -> "State":
         """The state store itself: a wrapper would double the time of a read."""
         from recall.state.store import State
 
         return self.open(State)
+
+    def close(self) -> None:
+        vars(self).pop("state", None)
+        super().close()
 
     def __getattr__(self, name: str) -> Any:
         from recall.operations.catalog import all_operations
