@@ -74,6 +74,9 @@ def test_filters_never_leave_a_page_short(api, put):
     put(*(f"cache cache {number}" for number in range(600)))
     put(*(f"a long note that names the cache once {n}" for n in range(4)), source_path="docs/x.md")
     assert len(api.search("cache", source_path="x.md", limit=3)["results"]) == 3
+    put(*(f"an old note on the cache {n}" for n in range(60)), created_ms=now_ms() - 9 * DAY_MS)
+    assert len(api.search("cache", since="10d", until="8d", limit=70)["results"]) == 60
+    assert api.search("cache", since="8d", until="10d")["results"] == []
 
 
 def test_pages_neither_repeat_nor_skip_while_others_write(api, put):

@@ -194,6 +194,7 @@ def test_destroying_erases_and_mends_the_chain(api, store, put, home):
     put(*(f"filler {n}" for n in range(100)))
     assert b"zyzzyva" in everything_stored(home / ".recall")
     assert api.forget(secret, destroy=True)["count"] == 2
+    assert api.forget(secret, destroy=True)["count"] == 0
     stored = everything_stored(home / ".recall")
     assert b"zyzzyva" not in stored and b"quokka" not in stored
     assert [earlier["id"] for earlier in api.show(last)["history"]] == [first]

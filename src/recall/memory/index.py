@@ -12,13 +12,16 @@ from recall.search.matching import Field, any_of, restricted
 
 TEXT = Field("text")
 LABEL = "label"
+_CREATED = "created"
+_FAR_MS = 1 << 62
 
-LAYOUT = Layout(
-    "memory",
-    1,
-    (TEXT,),
-    lambda builder: builder.add_text_field(LABEL, tokenizer_name="raw", index_option="basic"),
-)
+
+def _add_filter_fields(builder: tantivy.SchemaBuilder) -> None:
+    builder.add_text_field(LABEL, tokenizer_name="raw", index_option="basic")
+    builder.add_integer_field(_CREATED, fast=True)
+
+
+LAYOUT = Layout("memory", 2, (TEXT,), _add_filter_fields)
 
 
 def searched_text(memory: Memory) -> str:
@@ -34,6 +37,7 @@ def own_label(number: int) -> str:
 def document(memory: Memory) -> tantivy.Document:
     made = tantivy.Document()
     made.add_unsigned(ID, memory.number)
+    made.add_integer(_CREATED, memory.created_ms)
     made.add_text(TEXT.name, words.searchable(searched_text(memory)))
     for name, value in (
         ("number", memory.number),
@@ -44,6 +48,7 @@ def document(memory: Memory) -> tantivy.Document:
         ("agent", memory.agent.lower()),
         ("author", memory.author.lower()),
         ("key", memory.claim_key),
+        ("validity", memory.validity),
         ("is", "current" if memory.is_current else "past"),
         ("is", memory.claim_key and "keyed"),
         ("is", memory.retracted and "retracted"),
@@ -62,6 +67,11 @@ def narrowed(query: tantivy.Query, where: Filter, schema: tantivy.Schema) -> tan
         return any_of([tantivy.Query.term_query(schema, LABEL, each, "basic") for each in labels])
 
     only = [labelled(name, *values) for name, values in _required(where) if any(values)]
+    if (where.since_ms, where.until_ms) != (None, None):
+        first = -_FAR_MS if where.since_ms is None else where.since_ms
+        last = _FAR_MS if where.until_ms is None else where.until_ms
+        integer = tantivy.FieldType.Integer
+        only.append(tantivy.Query.range_query(schema, _CREATED, integer, first, last))
     hidden = {"retracted": where.include_retracted, "resolved": where.include_resolved}
     without = [labelled("is", state) for state, is_included in hidden.items() if not is_included]
     return restricted(query, only, without if where.as_of_ms is None else ())
@@ -75,6 +85,7 @@ def _required(where: Filter) -> Iterator[tuple[str, tuple[str, ...]]]:
     yield "agent", (where.agent.lower(),)
     yield "author", (where.author.lower(),)
     if where.as_of_ms is None:  # the index knows only today's state
+        yield "validity", where.validities
         yield "key", (normal_key(where.claim_key),)
         yield "is", ("keyed" if where.keyed or where.claim_key_prefix else "",)
         yield "is", ({True: "current", False: "past", None: ""}[where.current],)

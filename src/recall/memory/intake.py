@@ -69,6 +69,8 @@ def admitted(draft: Draft) -> Draft:
         raise UsageError(f"{draft.id!r} is not `mem_` and 26 base32 characters")
     if not 0 <= draft.created_ms <= _MAX_TIME_MS:
         raise UsageError(f"{draft.created_ms} is not a time in milliseconds")
+    if not all(isinstance(value, str) for value in draft.predicate.values()):
+        raise UsageError("each value of a predicate must be text")
     check_fields(draft)
     return draft
 
@@ -99,8 +101,10 @@ def clean_value(value: Any, name: str = "", depth: int = 0) -> Any:
         return {clean(str(k)): clean_value(v, str(k), depth + 1) for k, v in value.items()}
     if isinstance(value, list | tuple):
         return [clean_value(item, name, depth + 1) for item in value]
-    if not isinstance(value, str):
+    if value is None or (isinstance(value, int | float) and abs(value) < float("inf")):
         return value
+    if not isinstance(value, str):
+        raise UsageError(f"metadata holds only JSON values, and that of {name!r} is none")
     text = clean(value)
     assignment = f'"{clean(name)}": "{text}"'
     return text if redact(assignment) == assignment else "[REDACTED:secret]"

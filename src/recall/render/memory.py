@@ -18,7 +18,7 @@ Minimal = Annotated[bool, Help("one tab-separated row each: id, created, agent, 
 
 _ROW_CHARS = 180
 _HISTORY_CHARS = 600
-_MIN_BODY = 200
+_MIN_BODY = 120
 _ORDER = (
     *("action", "old_id", "new_id", "id", "scope", "scope_id", "score", "created", "validity"),
     *("old_validity", "new_validity", "retracted", "retract_reason", "resolution_state"),

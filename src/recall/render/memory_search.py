@@ -1,11 +1,11 @@
 """Search results as text: memories in lanes, then sessions."""
 
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from recall.core.markup import front_matter, one_line
 from recall.core.times import format_time
-from recall.operations.memory.options import MaxChars
+from recall.operations.declaration import Help
 from recall.operations.memory.searching import BiasType
 from recall.render import history
 from recall.render.memory import Minimal, blocks, excerpt, rows
@@ -16,18 +16,24 @@ if TYPE_CHECKING:
     from recall.operations.memory.searching import FileStory, Page, Searched
     from recall.retrieval.chats import Hit
 
+_CHARS_EACH = 500  # a higher limit raises the default budget with it
 _PAGE_CHARS_EACH = 800
 
 
 def searched(
     result: "Searched",
     *,
-    max_chars: MaxChars = 4000,
+    max_chars: Annotated[
+        int | None,
+        Help("most characters for the memories; default 4000, 0 for no limit", minimum=0),
+    ] = None,
     minimal: Minimal = False,
     bias_type: BiasType = None,
 ) -> str:
     """The budget is for the memories: `limit` bounds the sessions, which are a few lines each."""
-    results, budget = result["results"], max_chars or sys.maxsize
+    results = result["results"]
+    max_chars = max(4000, _CHARS_EACH * len(results)) if max_chars is None else max_chars
+    budget = max_chars or sys.maxsize
     if minimal:
         return "\n".join(
             filter(None, [rows(results, budget), *map(_session_row, result["sessions"])])

@@ -56,11 +56,14 @@ def forget(
 ) -> Retracted | Forgotten:
     """Retract one memory, or all that the filters select. `restore` undoes it.
 
-    A retracted memory leaves every current view, and `show` still reads it.
+    A retracted memory leaves every current view, and `show` still reads it. `retract` is the same.
     """
-    named = session_or_memory(ctx, id) if id else None
     if id and any(filters.values()):
         raise UsageError("give an id or filters, not both")
+    # Erasing that was cut short is finished by the same command.
+    if id and destroy and not dry_run and ctx.open(MemoryStore).was_destroyed(id):
+        return _destroyed(ctx, [id], "" if id.startswith("mem_") else id)
+    named = session_or_memory(ctx, id) if id else None
     if isinstance(named, str):
         return _forget_session(ctx, named, destroy, dry_run)
     if named and not (destroy or dry_run):
@@ -72,15 +75,20 @@ def forget(
     if dry_run:
         result["preview"] = list(map(Viewer(ctx).view, memories))
     elif destroy:
-        from recall.upkeep.destroy import destroy_memories
-
-        destroyed = destroy_memories(ctx, ids)
-        return {**result, **destroyed, "count": len(destroyed["memories"])}
+        return _destroyed(ctx, ids)
     else:
         with ctx.open(MemoryStore).writing() as writer:
             for memory_id in ids:
                 writer.retract(memory_id, reason or "")
     return result
+
+
+def _destroyed(ctx: Context, ids: list[str], session: str = "") -> Forgotten:
+    from recall.upkeep.destroy import destroy_memories, destroy_session
+
+    destroyed = destroy_session(ctx, session) if session else destroy_memories(ctx, ids)
+    count = len(destroyed["memories"])
+    return {"action": "destroy", "dry_run": False, "count": count, "preview": [], **destroyed}
 
 
 def _retracted(ctx: Context, memory: Memory, reason: str | None) -> Retracted:
@@ -116,14 +124,11 @@ def _selected(
 def _forget_session(ctx: Context, reference: str, destroy: bool, dry_run: bool) -> Forgotten:
     from recall.history.archive import Archive
     from recall.history.erasure import with_subagents
-    from recall.upkeep.destroy import destroy_session
 
     if not destroy:
         raise UsageError(f"a session cannot be retracted; `--destroy` erases {reference} for good")
     if not dry_run:
-        destroyed = destroy_session(ctx, reference)
-        count = len(destroyed["memories"])
-        return {"action": "destroy", "dry_run": False, "count": count, "preview": [], **destroyed}
+        return _destroyed(ctx, [], reference)
     archive, store = ctx.open(Archive), ctx.open(MemoryStore)
     sessions = [member.id for member in with_subagents(archive, archive.session(reference))]
     memories = {m.id: m for session in sessions for m in store.extracted_from(session)}

@@ -32,7 +32,7 @@ _MESSAGES = ("message", "messages")
 # A chat has none of these, so asking for one asks for memories alone.
 _MEMORY_FILTERS = (
     *("historical", "validity", "claim_key", "claim_key_prefix", "source_kind", "source_path"),
-    *("author", "pools", "user", "session"),
+    *("author", "pools", "user", "session", "as_of"),
 )
 
 
