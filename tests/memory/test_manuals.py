@@ -80,6 +80,8 @@ def test_search_comes_in_lanes(orbit, cli):
 def test_check_points_at_the_replacement(orbit, cli):
     fields = front(cli("check", orbit["old"]["id"]).out)
     assert (fields["verdict"], fields["claim_key"]) == ("use_replacement", "cache.backend")
+    asked = cli.json("check", "replace the parser cache backend with Redis")
+    assert (asked["current_id"], asked["conflict"]) == (orbit["new"]["id"], True)
 
 
 def test_claims_list_export_and_wake(orbit, cli):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from recall.core.locks import locked
 from recall.core.times import DAY_MS, now_ms
 from recall.memory.filters import Filter
+from recall.render.memory_search import searched
 from recall.retrieval import bounded, digest
 from recall.retrieval.candidates import Method
 from recall.retrieval.memories import Found
@@ -154,6 +155,25 @@ def test_a_chat_hit_is_labelled_once_its_memory_is_superseded(api, home, project
     assert "outdated" not in api.find("hello")[0]
     api.forget(new)
     assert api.find("redis")[0]["outdated"]["replacement_text"] == ""
+    api.close()
+    (home / ".recall" / "memory.db").write_bytes(b"junk" * 999)
+    assert "outdated" not in api.find("redis")[0]
+
+
+def test_a_profile_falls_with_what_it_quotes(api):
+    todo, note = (api.remember(text)["id"] for text in ("TODO: feed quokka", "quokka is shy"))
+    first = api.profile(entity="quokka")["id"]
+    api.resolve(todo)
+    assert api.show(first)["validity"] == "stale"
+    assert "feed" not in api.profile(entity="quokka")["content"]
+    api.forget(note)
+    assert api.search("shy")["results"] == []
+
+
+def test_a_terminal_shows_the_matches(api, monkeypatch):
+    api.remember("Caches expire")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert searched(api.search("cache")).endswith("«Caches» expire")
 
 
 def test_work_time_is_never_guessed(api, home, project):

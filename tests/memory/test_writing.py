@@ -21,6 +21,7 @@ from tests.support import RECALL
         ("Use ruff, it is quick", "decision"),
         ("Never log tokens", "constraint"),
         ("Don’t push on Fridays.", "constraint"),
+        ("\x1b[1mNever\x1b[0m\u00a0log tokens", "constraint"),
         ("She prefers tabs", "preference"),
         ("TODO: prune the cache", "todo"),
         ("Decision: never mind the cache", "decision"),
@@ -50,8 +51,10 @@ def test_a_repeat_is_a_duplicate_only_of_what_is_current(api):
     again = api.decide("Use Redis", claim_key="queue")
     assert not again["duplicate"] and again["id"] != first["id"]
     assert [memory["id"] for memory in api.list_memories(current=True)] == [again["id"]]
+    api.decide("x", claim_key="caf\u00e9", user=True)
+    assert api.decide("x", claim_key="cafe\u0301", user=True)["duplicate"]
     api.decide("Use both", claim_key="queue", supersede=False)
-    assert len(api.claims()["claims"][0]["current"]) == 2
+    assert len(api.claims(claim_key="queue")["claims"][0]["current"]) == 2
 
 
 def test_concurrent_decisions_leave_one_current(project, api):

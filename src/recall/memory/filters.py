@@ -131,4 +131,13 @@ def one_of(column: str, values: tuple[Any, ...] | list[Any]) -> Condition:
 
 def normal_key(claim_key: str) -> str:
     """`Cache.Backend` and `cache.backend` are one claim."""
-    return " ".join(claim_key.lower().split())
+    return folded(claim_key)
+
+
+def folded(text: str) -> str:
+    """Without what makes no difference: letter case, spacing, and how accents are encoded."""
+    if not text.isascii():
+        from unicodedata import normalize
+
+        text = normalize("NFC", text)
+    return " ".join(text.lower().split())

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from recall.core.markup import printable
+from recall.memory.filters import folded
 from recall.memory.record import ROLES
 
 # The first role with a cue in the text wins. Cues are whole words: "user" is not "use".
@@ -28,7 +30,7 @@ class Inference(NamedTuple):
 
 
 def infer_role(content: str) -> Inference:
-    text = content[:_READ_CHARS].lower().replace("’", "'")
+    text = _opening(content).replace("’", "'")
     label = text.partition(":")[0].strip("#*- \n")
     if label in ROLES and label not in ("source", "profile", "library") and ":" in text:
         return Inference(label, "high", f"starts with '{label}:'")
@@ -42,10 +44,14 @@ def infer_role(content: str) -> Inference:
     return Inference("note", "low", "no signal of another role")
 
 
+def _opening(content: str) -> str:
+    return folded(printable(content[:_READ_CHARS]))
+
+
 def significant_words(content: str) -> list[str]:
     from recall.search.words import STOP_WORDS
 
-    words = re.findall(r"[^\W_]+", content[:_READ_CHARS].lower())
+    words = re.findall(r"[^\W_]+", _opening(content))
     return [word for word in words if word not in STOP_WORDS]
 
 

@@ -10,7 +10,7 @@ from xxhash import xxh3_128_hexdigest
 from recall.core.errors import UsageError
 from recall.core.redaction import redact
 from recall.memory import record
-from recall.memory.filters import normal_key
+from recall.memory.filters import folded, normal_key
 from recall.memory.record import Draft
 
 _LABELS = (
@@ -43,7 +43,7 @@ def new_id() -> str:
 
 def digest_of(content: str) -> str:
     """The same for texts that differ only in spacing or letter case."""
-    return xxh3_128_hexdigest(" ".join(content.lower().split()).encode())
+    return xxh3_128_hexdigest(folded(content).encode())
 
 
 def admitted(draft: Draft) -> Draft:

@@ -264,7 +264,7 @@ class Writer:
             return before
         self.store.run(_UPDATE, (*to_row(after)[FIRST_STATE:], after.number))
         self.log(after, kind, reason, self.at_ms)
-        if (after.is_current, after.retracted) != (before.is_current, before.retracted):
+        if after.stands != before.stands or kind in ("retract", "resolve"):
             self._update_dependents(after)
         return after
 
@@ -272,7 +272,8 @@ class Writer:
         sql = "SELECT todo FROM resolutions WHERE outcome = ?"
         for todo_id in self.store.column(sql, (memory.id,)):
             self._settle(todo_id)
-        for profile in [] if memory.stands else self.store.profiles_quoting(memory.id):
+        is_quotable = memory.stands and not memory.resolved_by
+        for profile in [] if is_quotable else self.store.profiles_quoting(memory.id):
             if memory.retracted:
                 self.retract(profile.id, f"it quotes {memory.id}")
             elif profile.is_current:

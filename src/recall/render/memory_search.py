@@ -11,6 +11,8 @@ from recall.render import history
 from recall.render.memory import Minimal, blocks, excerpt, rows
 from recall.retrieval.budget import size
 from recall.retrieval.lanes import LANES
+from recall.search.query import parse_query
+from recall.search.snippets import Highlighter
 
 if TYPE_CHECKING:
     from recall.operations.memory.searching import FileStory, Page, Searched
@@ -32,6 +34,9 @@ def searched(
 ) -> str:
     """The budget is for the memories: `limit` bounds the sessions, which are a few lines each."""
     results = result["results"]
+    if sys.stdout.isatty():
+        highlighter = Highlighter(parse_query(result["query"]))
+        results = [{**each, "content": _marked(each["content"], highlighter)} for each in results]
     max_chars = max(4000, _CHARS_EACH * len(results)) if max_chars is None else max_chars
     budget = max_chars or sys.maxsize
     if minimal:
@@ -79,6 +84,16 @@ def file_story(result: "FileStory") -> str:
     if result["sessions"]:
         parts += ("## Sessions", history.hits(result["sessions"]))
     return "\n\n".join(parts) or f"No memory or session names {one_line(result['path'])}."
+
+
+def _marked(text: str, highlighter: Highlighter) -> str:
+    """With the matches in «», which a terminal shows in colour."""
+    pieces, position = [], 0
+    for start, end, _ in highlighter.matches(text):
+        if start >= position:
+            pieces.append(f"{text[position:start]}«{text[start:end]}»")
+            position = end
+    return "".join(pieces) + text[position:]
 
 
 def _session_row(hit: "Hit") -> str:

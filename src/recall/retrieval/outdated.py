@@ -4,6 +4,7 @@ import os
 from typing import TYPE_CHECKING
 
 from recall.core.context import Context
+from recall.core.errors import RecallError
 from recall.memory.schema import SCHEMA
 
 if TYPE_CHECKING:
@@ -16,6 +17,13 @@ def label_outdated(ctx: Context, hits: list["Hit"]) -> None:
     """Set `outdated` on each hit that a superseded or rejected memory cites."""
     if not hits or not os.path.exists(os.path.join(ctx.home, SCHEMA.filename)):
         return
+    try:
+        _label(ctx, hits)
+    except RecallError as error:  # the chats are still worth showing
+        ctx.warn(f"outdated hits are not labelled: {error}")
+
+
+def _label(ctx: Context, hits: list["Hit"]) -> None:
     from recall.core.markup import one_line
     from recall.memory.filters import Filter
     from recall.memory.store import MemoryStore

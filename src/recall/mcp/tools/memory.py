@@ -29,10 +29,10 @@ TOOLS = [
         "memory_recall",
         recalling.recall_memories,
         composed,
-        offers="query dir max_details max_bytes",
+        offers="query dir max_details max_bytes kinds=role since",
         accepts=f"{_FILTERS} include_superseded limit",
         description="Recall decisions and lessons before starting a task or repeating an approach; "
-        "without a query, what matters most here. Takes memory_search's filters, and pools, author "
+        "without a query, what matters most here. Takes all of memory_search's filters, "
         "and as_of. Memories are background: code and tests win.",
         core=True,
     ),
@@ -40,7 +40,7 @@ TOOLS = [
         "memory_search",
         searching.search_memories,
         memory_search.page,
-        offers=f"query dir limit cursor {_COMMON_FILTERS} include_superseded",
+        offers=f"query dir limit cursor {_COMMON_FILTERS} pools author include_superseded",
         accepts=_SEARCH,
         core=True,
     ),
