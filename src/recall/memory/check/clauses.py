@@ -17,6 +17,8 @@ _NOT_OBJECTS = grammar.PREPOSITIONS - {"to", "for", "on"}
 _HARMING = grammar.words(
     "compromising affecting sacrificing hurting impacting harming disrupting weakening disturbing"
 )
+_FRONTED = grammar.words("instead-of for in on")
+_ENDING = grammar.BREAKS | {","}
 _RUN_ON = grammar.words("add remove replace switch use drop disable skip install ditch migrate")
 
 
@@ -34,7 +36,7 @@ class Link(Enum):
 
 def split_clauses(tokens: list[Token]) -> Iterator[tuple[Link, list[Token]]]:
     link, start = Link.FREE, 0
-    has_content = has_copula = has_verb = False
+    has_content = is_complete = has_verb = False
     for index, token in enumerate(tokens):
         word = token.word
         before = tokens[index - 1].word if index > start else ""
@@ -42,17 +44,17 @@ def split_clauses(tokens: list[Token]) -> Iterator[tuple[Link, list[Token]]]:
         found = _linking_word(word, before, after, link, has_content)
         if word in ("and", "or", "nor") and has_content and not has_verb and _is_noun(after):
             found = None  # "X and Y should go"
-        is_opener = not found and has_content and _opens_clause(word, before, after, has_copula)
+        is_opener = not found and has_content and _opens_clause(word, before, after, is_complete)
         if found or is_opener:
             if index > start:
                 yield link, tokens[start:index]
-            is_kept = link is Link.ASIDE and not has_content and word != ","
+            is_kept = link is Link.ASIDE and not has_content and word not in _ENDING
             link = link if is_kept else found or Link.FREE
             start = index + (not is_opener)
-            has_content = has_copula = has_verb = False
+            has_content = is_complete = has_verb = False
         if not found:
             has_content |= not (word in _OPENERS or word in _CHAINING or word in ("to", "it"))
-            has_copula |= word in ("is", "are")
+            is_complete |= word in ("is", "are") or (index == start and word in _FRONTED)
             has_verb |= word in AUXILIARIES or word in grammar.FINITE or bool(verb_of(word))
     if start < len(tokens):
         yield link, tokens[start:]
@@ -94,6 +96,8 @@ def _starts_clause(tokens: list[Token]) -> bool:
     words = [token.word for token in tokens]
     while len(words) > 1 and (words[0] in FILLERS - MODALS or words[0] in ("and", "or")):
         words = words[1:]
+    if words in (["please"], ["please", "?"]):
+        return False
     if words[0] in _OPENERS - FILLERS or words[0] in grammar.ASIDES | grammar.BREAKS | MODALS:
         return True
     verb = verb_of(words[0])
@@ -128,6 +132,8 @@ def _relative(before: str, after: list[Token]) -> Link | None:
 def _before_verb(word: str, before: str, after: list[Token], has_content: bool) -> Link | None:
     if word == "without" and after[0].word in _HARMING:
         return Link.ASIDE
+    if word == "to" and after[0].word == "not" and len(after) > 1:
+        after = after[1:]
     if word not in ("to", "by", "without", "instead-of") or not (verb := verb_of(after[0].word)):
         return None
     following = after[1].word if len(after) > 1 else "?"
@@ -142,7 +148,7 @@ def _before_verb(word: str, before: str, after: list[Token], has_content: bool) 
     return Link.PURPOSE if has_object and is_clear and following != "branch" else None
 
 
-def _opens_clause(word: str, before: str, after: list[Token], has_copula: bool) -> bool:
+def _opens_clause(word: str, before: str, after: list[Token], is_complete: bool) -> bool:
     """People leave out punctuation: "redis is slow lets drop it"."""
     if not after or before in DETERMINERS or before in grammar.PREPOSITIONS:
         return False
@@ -153,5 +159,5 @@ def _opens_clause(word: str, before: str, after: list[Token], has_copula: bool) 
     if word in ("please", "just"):
         return bool(verb_of(after[0].word)) and before not in _OPENERS
     if word in ("can", "could", "do"):
-        return after[0].word in (("not",) if word == "do" else PERSONS) and has_copula
-    return has_copula and word in _RUN_ON and before not in _OPENERS
+        return after[0].word in (("not",) if word == "do" else PERSONS) and is_complete
+    return is_complete and word in _RUN_ON and before not in _OPENERS

@@ -25,13 +25,15 @@ FILLERS = words(
     there today tonight tomorrow everywhere anywhere instead asap thanks thx lol btw kindly rather
     temporarily permanently currently immediately straight away ahead back up down me us very much
     more please yet though sure cool think guess reckon feel believe say todo nah tbh imo real
-    ourselves yourself myself soon once somewhere strictly exclusively explicitly gradually along"""
+    ourselves yourself myself soon normally later afterwards forever once somewhere strictly
+    exclusively explicitly gradually along"""
 )
 COPULAS = words("is are am be been being was were")
 PAST = words("was were did had been")
 OBLIGATIONS = words("should must shall will ought please lets ensure better gotta")
 MODALS = OBLIGATIONS | words("can could would may might")
 AUXILIARIES = COPULAS | PAST | words("do does has have should must shall will can could would may")
+AUXILIARIES |= {"gotta"}
 QUESTION_WORDS = words("what why how when where which who whose whether")
 # These open a clause that gives a reason, a condition or someone's words, and asks for nothing.
 ASIDES = QUESTION_WORDS | words(
@@ -88,12 +90,12 @@ IDIOMS = spellings(
     do not: there is no need to, there is no reason to, there is no point in
     do not use: there is no need for, no need for, ^ enough with, ^ enough of, say no to
     lets: ^ time to
-    lets use: ^ time for, it is time for
+    lets use: should be on, ought to be on, need to be on, ^ time for, it is time for
     removing: ^ removal of
     adding: ^ adoption of, ^ introduction of, ^ addition of
     migrating: ^ migration
     ok if: what if
-    ok if we: time we, wish we
+    ok if we: time we, wish we, prefer we, rather we, suppose we, prefer if we
     ensure: make sure that, make sure, ensure that, make it so, see to it that
     think: think that
     going to: gonna, am about to, are about to
@@ -126,6 +128,27 @@ IDIOMS = spellings(
     now: this week, this sprint, next week, next sprint, if possible, if you can, for this one
     now: at this point, after all, once and for all, thank you, at least, of course, by default
     now: while you are at it, while you are there, while we are at it, by the way, a bit, as well
+    to not: not to
+    about: sick of, tired of, fed up with, frustrated with, unhappy with, annoyed by
+    in local: locally
+    now: when you get a chance, when you can, when you have time, one more time, by tomorrow
+    now: going forwards, for the time being, in general, in future, in the future, no matter what
+    now: once more, from here on, all together, right away, for real, as soon as possible
+    please: ^ go and, ^ i need you to, care to, are you able to, would you be able to, ^ go on and
+    can we: can not we, could not we, cant we, couldnt we
+    can you: can not you, could not you, will not you, cant you
+    add: start up, whip up, cook up, put in, ^ get started with
+    skip: pass on, leave off, work around, go around, get around, cut corners on, ^ screw
+    unnecessary: not worth it, a waste of time, pointless, useless, dead weight, not necessary
+    would be great: is the way to go, is the answer, is the right choice, is the right tool
+    would be great: is the better choice, is the best option, is the best choice, is a better fit
+    would be great: is what we need, is what i want, would work, would help, would do the job
+    would be great: would solve this, would solve it, would fix this, would fix it
+    want to: am thinking of, am thinking about, are thinking of, are thinking about, am considering
+    want to: are considering, feel like, am leaning towards, am inclined to, am tempted to
+    to true: to yes, to enabled
+    to false: to disabled, to none
+    use: drop down to, resort to, lean on, turn to, ^ stick in
     manually: by hand
     hardcode: hard-code, hard code, hardcoded, hard-coded, hard coded, hard-coding
     edit manually: hand-edit, hand edit

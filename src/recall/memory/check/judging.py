@@ -9,8 +9,10 @@ from recall.memory.check.positions import Doctrine, essential
 from recall.memory.check.reading import AGAINST, FOR, Clause, Phrase, Role
 from recall.memory.check.rivals import rival_in, wants_the_chosen
 from recall.memory.check.things import stem_of
+from recall.memory.check.tokens import PATH
 from recall.memory.check.verbs import Kind
 
+_PLACING = words("from in for on")
 _RULINGS = words("decision call policy rule plan choice")
 
 
@@ -39,12 +41,14 @@ def affirms(clause: Clause) -> bool:
 
 def _on_wanted(pair: Pairing) -> Finding | None:
     label = pair.position.label
-    is_kept = any(map(pair.is_named_in, pair.clause.having(*FOR)))
-    for phrase in () if is_kept else pair.clause.having(*AGAINST):
+    kept = [phrase for phrase in pair.clause.having(*FOR) if pair.is_named_in(phrase)]
+    is_kept = bool(kept)
+    is_wholly_kept = any(covers(pair.position.terms, phrase.stems) for phrase in kept)
+    for phrase in () if is_wholly_kept else pair.clause.having(*AGAINST):
         if pair.is_named_in(phrase) and not _is_elsewhere(pair, phrase):
             if phrase.role is Role.UNWANTED:
                 return Finding("remove_subject", True, f"it does without {label}")
-            if not wants_the_chosen(pair):
+            if not (wants_the_chosen(pair) or pair.position.is_protected):
                 return Finding("replace_subject", True, f"it replaces {label}")
             is_kept = True
     if any(_is_opposite(pair, phrase) for phrase in pair.wanted):
@@ -66,15 +70,18 @@ def _is_opposite(pair: Pairing, phrase: Phrase) -> bool:
 
 def _is_elsewhere(pair: Pairing, phrase: Phrase) -> bool:
     """A choice made for one place says nothing of another, nor of what is written about it."""
-    places = [
-        p for p in pair.clause.having(Role.MENTIONED) if p.preposition in ("from", "in", "for")
-    ]
-    if any(pair.is_about(place) and place.preposition != "for" for place in places):
-        return pair.position.is_name or all(map(pair.is_about, places[:1]))
-    if pair.position.is_stated or not (pair.position.is_name and pair.own_slot and places):
+    position = pair.position
+    if pair.is_placed_in_text("from", "in"):
+        return True
+    places = [one for one in pair.clause.having(Role.MENTIONED) if one.preposition in _PLACING]
+    is_placed = any(one.preposition in _PLACING for one in position.scope)
+    is_sweeping = any(one.is_sweeping for one in position.scope)
+    is_local = is_placed or (position.is_name and not position.is_stated)
+    if is_sweeping or not (is_local and pair.own_slot and places):
         return False
-    stems = stems_of([phrase, *places]) - pair.position.stems
-    return not stems & (pair.doctrine.vocabulary | pair.knowledge.everywhere)
+    stems = meanings_of([phrase, *places]) - position.stems
+    own = position.slot if position.is_stated else pair.doctrine.vocabulary
+    return not stems & (own | pair.knowledge.everywhere | {PATH})
 
 
 def _on_unwanted(pair: Pairing) -> Finding | None:
@@ -107,7 +114,7 @@ def _is_brought_in(pair: Pairing, phrase: Phrase) -> bool:
     if phrase.role is Role.USED and phrase.tokens[-1].stem in pair.position.stems:
         stems |= {one.tokens[-1].stem for one in clause.having(Role.USED)}  # "state in a global"
     if not covers(terms, stems, loosely=True):
-        return False
+        return _is_short_name(pair, phrase)
     if len(terms) > 1:
         return True
     own = next((token for token in phrase.tokens if token.stem == terms[0].stem), None)
@@ -117,6 +124,18 @@ def _is_brought_in(pair: Pairing, phrase: Phrase) -> bool:
     plain = essential([token for token in phrase.tokens if not token.is_number])
     is_main = terms[0].stem in meanings_of([Phrase("", plain[-1:] + phrase.tokens[-1:])])
     return is_main or pair.is_familiar(phrase)
+
+
+def _is_short_name(pair: Pairing, phrase: Phrase) -> bool:
+    """ "A modal" for modal dialogs, if the claim key or the spelling shows that to be its name."""
+    *modifiers, _ = pair.position.terms
+    plain = [token for token in essential(phrase.tokens) if token.stem not in pair.knowledge.parts]
+    return any(
+        [token.stem for token in plain] == [term.stem]
+        and term.word  # the console of console.log is no name of its own
+        and (term.stem in pair.doctrine.key or (term.is_proper and pair.position.is_name))
+        for term in modifiers
+    )
 
 
 def _is_in_scope(pair: Pairing) -> bool:

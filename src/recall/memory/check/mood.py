@@ -15,7 +15,10 @@ _REVERSING = words("stop quit avoid forget cease refuse skip ban forbid prohibit
 _SWEEPING = words("never no nobody always all every each only")
 _HOLDING = words("holds serves owns handles runs lives goes stays belongs talks")
 # "I am adding X" announces a change. "I am using X" describes how things are.
-_DESCRIBING = words("use run get have try keep rely depend follow")
+_DESCRIBING = words("use run get have try keep rely depend follow like love accept allow")
+_BEFORE_VERB = AUXILIARIES | FILLERS | {"not"}
+_HABITUAL = words("always usually often sometimes currently already still normally")
+_TAKING_PREPOSITION = words("move depend rely stay remain switch migrate stick continue go")
 _COMMANDS = words("git apt apt-get brew cargo gem composer docker kubectl helm sudo dotnet")
 
 
@@ -31,6 +34,9 @@ class Frame:
         self._tokens = [token for token in tokens if token.word != "?"]
         self._at = 0
         self._skip_helpers()
+        if self._word().endswith("ly") and not verb_of(self._word()) and verb_of(self._word(1)):
+            # "Manually edit it" is "edit it manually".
+            self._tokens.insert(self._at + 1, self._tokens.pop(self._at))
         self._take_tool()
         if (end := self._subject_end()) > self._at:
             self.subject, self._at = self._tokens[self._at : end], end
@@ -57,14 +63,26 @@ class Frame:
             return False
         if self.negated and self._tokens[-1].word == "yet":
             return False
-        if self.urged or (verb and verb.base in DESIRES and (self.personal or self.negated)):
+        if self.urged or (verb and verb.base in DESIRES and self._is_own_desire(verb)):
             return True
         if self.subject:
             return self.possible and bool(verb and verb.kind in CHOOSING) and self._is_passive()
         if self.personal:
-            is_under_way = verb and verb.form == "gerund" and verb.base not in _DESCRIBING
-            return self.possible or bool(self.copula and is_under_way)
+            return self.possible or bool(verb and self._is_announced(verb))
         return not self.copula and (verb is None or verb.form in ("base", "gerund"))
+
+    def _is_own_desire(self, verb: Verb) -> bool:
+        """What another wants, or what a library requires, is only reported."""
+        is_present = verb.form != "past" or self.copula
+        return self.negated or (is_present and (self.personal or verb.base == "need"))
+
+    def _is_announced(self, verb: Verb) -> bool:
+        """ "We are adding X", "so we drop X"."""
+        if verb.base in _DESCRIBING or any(token.word in _HABITUAL for token in self._tokens):
+            return False
+        if self.copula:
+            return verb.form == "gerund"
+        return verb.form == "base" and verb.kind in CHOOSING and not self.negated
 
     def _is_passive(self) -> bool:
         return self.copula or not self.rest or self.rest[0].word in FILLERS
@@ -85,16 +103,17 @@ class Frame:
             self.urged |= word in grammar.OBLIGATIONS
             self.possible |= word not in grammar.OBLIGATIONS
         elif word == "to":
-            return self._at > 0 and self._word(-1) == "ensure"
+            return self._at > 0 and (following is not None or self._word(1) == "not")
         elif word in PERSONS:
             self.personal = True
         elif word in ("have", "has", "get", "gets"):
-            if not (self._word(1) in FILLERS | {"been", "not"} or _is_form(following, "past")):
+            is_perfect = word[0] == "h" and self._word(1) in FILLERS | {"been", "not"}
+            if not (is_perfect or _is_form(following, "past")):
                 return 0
             self.past |= word[0] == "h"
             self.copula |= word[0] == "g"
         elif word in AUXILIARIES:
-            if word == "do" and self._word(1) in DETERMINERS | {"it"}:
+            if word == "do" and not (following or self._word(1) in _BEFORE_VERB | PERSONS):
                 return 0
             self.past |= word in grammar.PAST
             self.copula |= word in grammar.COPULAS
@@ -108,7 +127,7 @@ class Frame:
         base = verb.base if verb else word
         if base not in _INTENDING and base not in _REVERSING:
             return 0
-        if following == "to" and (verb_of(self._word(2)) or self._word(2) in AUXILIARIES | FILLERS):
+        if following == "to" and (verb_of(self._word(2)) or self._word(2) in _BEFORE_VERB):
             step = 2
         elif _is_form(next_verb, "gerund") and self._is_gerund_a_verb(base):
             step = 1
@@ -133,6 +152,7 @@ class Frame:
         if self._at + offset + 1 < len(self._tokens) and not self.personal + self.past > 1:
             tool = self._tokens[self._at + offset]
             is_tool = tool.text in _COMMANDS or "packag" in known().slots.get(tool.stem, ())
+            is_tool |= self._word(offset + 1) in ("install", "uninstall") and not verb_of(tool.word)
             if is_tool and _is_form(verb_of(self._word(offset + 1)), "base"):
                 self.tool = [tool]
                 self._at += offset + 1
@@ -143,16 +163,21 @@ class Frame:
         is_base &= self._at == 0 or self._word(-1) != "no"
         if verb and is_base and verb.base in ("make", "have", "let"):
             return self._caused_verb()
-        if verb and (self.personal or self.copula):
+        if verb and (self.personal or self.copula or self._is_verb_due()):
             return self._at
         if verb and is_base and (verb.kind in CHOOSING or self._word(1) in DETERMINERS):
             return self._at if self._word(1) not in grammar.FINITE else self._at + 1
         for index in range(self._at + 1, len(self._tokens)):
-            if _is_finite(self._tokens[index - 1], self._tokens[index], after_command=is_base):
+            if _is_finite(self._tokens[index - 1 : index + 2], after_command=is_base):
                 while index - 1 > self._at and self._tokens[index - 1].word in FILLERS | {"never"}:
                     index -= 1
                 return index
         return self._at
+
+    def _is_verb_due(self) -> bool:
+        """After "please" or "do not" comes a verb. After "make sure" or "no", a subject may."""
+        passed = {token.word for token in self._tokens[: self._at]}
+        return (self.urged or self.negated) and not passed & {"ensure", "no", "neither", "think"}
 
     def _caused_verb(self) -> int:
         """ "Make the worker use X" asks that the worker use X."""
@@ -160,7 +185,9 @@ class Frame:
             word = self._tokens[index].word
             if word in grammar.PREPOSITIONS:
                 break
-            is_caused = word in words("use stop skip store write depend rely talk run call log go")
+            is_caused = word in words(
+                "handle manage use stop skip store write depend rely talk run call log go"
+            )
             if is_caused and self._tokens[index - 1].word not in DETERMINERS:
                 self.urged |= not self.personal
                 self._at += 1
@@ -190,7 +217,8 @@ class Frame:
 
     def _unlisted_verb(self, word: str) -> Verb | None:
         token = self._tokens[self._at]
-        if token.is_name or word in DETERMINERS | grammar.PREPOSITIONS | grammar.PRONOUNS:
+        is_name = token.is_name and self._word(1) not in ("the", "it", "them", "these", "our")
+        if is_name or word in DETERMINERS | grammar.PREPOSITIONS | grammar.PRONOUNS:
             return None
         if not word and self._is_compound_verb():
             return Verb(token.text, Kind.MAKE, "base")
@@ -210,12 +238,16 @@ def _is_form(verb: Verb | None, form: str) -> bool:
     return verb is not None and verb.form == form
 
 
-def _is_finite(before: Token, token: Token, *, after_command: bool) -> bool:
-    word = token.word
+def _is_finite(window: list[Token], *, after_command: bool) -> bool:
+    """Whether the second of these words is the verb of a subject that ends with the first."""
+    before, word = window[0], window[1].word
+    following = window[2].word if len(window) > 2 else "."
     if word in AUXILIARIES - {"be", "being", "been"}:
         return True
     if before.word in DETERMINERS - grammar.PRONOUNS or before.word in grammar.PREPOSITIONS:
         return before.word == "never"
+    if following in AUXILIARIES:
+        return False
     if word in grammar.FINITE:
         return not (after_command and word in ("failed", "failing", "runs"))
     verb = verb_of(word)
@@ -223,8 +255,11 @@ def _is_finite(before: Token, token: Token, *, after_command: bool) -> bool:
         return False
     if verb.form == "base":
         return word in grammar.FINITE_AFTER_PLURAL and before.text.endswith("s")
-    is_telling = verb.kind in CHOOSING and word not in ("imports", "changes", "upgrades", "blocks")
-    return (verb.form == "past" and bool(before.word)) or (verb.form == "present" and is_telling)
+    if verb.form == "past":
+        return bool(before.word)
+    is_noun = following == "." or following in grammar.PREPOSITIONS
+    is_noun &= verb.base not in _TAKING_PREPOSITION
+    return verb.form == "present" and verb.kind in CHOOSING and not is_noun
 
 
 def _is_question(tokens: list[Token]) -> bool:

@@ -1,13 +1,13 @@
 """Whether a clause names what a position is about, or only shares a word with it."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from recall.memory.check.grammar import words
 from recall.memory.check.positions import Doctrine, Position, essential
 from recall.memory.check.reading import FOR, Clause, Phrase
 from recall.memory.check.things import known
-from recall.memory.check.tokens import Token
+from recall.memory.check.tokens import PATH, Token
 from recall.memory.check.verbs import Kind
 
 _TOPICAL = words("on in to as against")
@@ -33,13 +33,16 @@ class Pairing:
         """Where the choice applies. Empty if that is everywhere, as for "the database"."""
         knowledge = self.knowledge
         general = self.usual_slot | knowledge.everywhere | knowledge.hollow | knowledge.vague
-        return self.position.slot - general
+        is_stated_open = self.doctrine.slot and self.doctrine.slot <= general
+        return set() if is_stated_open else self.position.slot - general
 
     @property
     def wanted(self) -> list[Phrase]:
         """What the clause brings in, as opposed to what it asks for a text about."""
         objects = [one for one in self.clause.phrases if not one.preposition and one.tokens]
         is_writing = any(map(self.is_about, objects))
+        if self.clause.kind is Kind.ADOPT and self.is_placed_in_text("to", "in"):
+            return []
         return [
             phrase
             for phrase in self.clause.having(*FOR)
@@ -55,9 +58,13 @@ class Pairing:
         is_whole = covers(position.terms, stems)
         if not (held or is_whole) or self._is_spare(phrase):
             return False
-        if is_whole and (position.is_name or len(position.terms) > 1):
-            return self._is_head(phrase)
-        return self.is_familiar(phrase) and (is_whole or self._is_telling_part(held, phrase))
+        if is_whole:
+            # "Remove the login tests" leaves the tests in place.
+            is_many = len(position.terms) == 1 and position.terms[0].text.endswith("s")
+            is_one = position.is_name or position.is_protected or len(position.terms) > 1
+            is_one |= position.is_stated and not is_many
+            return self._is_head(phrase) if is_one else self.is_familiar(phrase)
+        return self._has_own_modifiers(phrase) and self._is_telling_part(held, phrase)
 
     def is_familiar(self, phrase: Phrase) -> bool:
         """None of its words leads away from the decision."""
@@ -68,6 +75,13 @@ class Pairing:
         last = phrase.tokens[-1].stem
         return last in self.knowledge.about and last not in self.position.stems | self.position.slot
 
+    def is_placed_in_text(self, *prepositions: str) -> bool:
+        """ "Add X to the README" neither adopts X nor drops it. A source file is another matter."""
+        places = (one for one in self.clause.phrases if one.preposition in prepositions)
+        return any(
+            one.tokens and self.is_about(one) and one.tokens[-1].text != PATH for one in places
+        )
+
     def means_the_thing(self, token: Token, phrase: Phrase) -> bool:
         """Go, REST and Moment are everyday words too, and only bare do they name the thing."""
         if token.named or token.text not in self.knowledge.everyday:
@@ -76,9 +90,21 @@ class Pairing:
         is_bare = phrase.is_bare or phrase.tokens[-1].stem in self.knowledge.hollow
         return is_bare and len(others) <= (token.stem not in self.familiar)
 
+    def _has_own_modifiers(self, phrase: Phrase) -> bool:
+        """Client-side validation is no part of server-side validation."""
+        own = self.doctrine.vocabulary | self.knowledge.vague
+        before = takewhile(lambda token: token.stem not in self.position.stems, phrase.tokens)
+        after = self.familiar | self.knowledge.parts
+        return all(token.stem in own for token in before) and all(
+            token.stem in after for token in phrase.tokens
+        )
+
     def _is_spare(self, phrase: Phrase) -> bool:
         spare = self.knowledge.spare - self.position.stems
-        return any(token.stem in spare for token in phrase.tokens[:-1])
+        return any(
+            token.stem in spare or (token.text.endswith("ed") and token.stem not in self.familiar)
+            for token in takewhile(lambda one: one.stem not in self.position.stems, phrase.tokens)
+        )
 
     def _is_head(self, phrase: Phrase) -> bool:
         verb = self.clause.verb
@@ -96,10 +122,7 @@ class Pairing:
     def _is_telling_part(self, held: list[Token], phrase: Phrase) -> bool:
         """ "Skip the review" names code review. "Drop the cache" may mean any cache."""
         terms, clause = essential(self.position.terms), self.clause
-        if (
-            len(phrase.stems & self.position.spelled) > 1
-            or held[0].stem in self.knowledge.neighbours
-        ):
+        if len(phrase.stems & self.position.spelled) > 1 or held[0].is_proper:
             return True
         if len(terms) == 1 and held[0] is self.position.terms[0] and phrase.is_bare:
             return len(phrase.tokens) == 1 or held[0].is_name  # "turn off strict"
@@ -122,11 +145,12 @@ def meanings_of(phrases: Iterable[Phrase]) -> set[str]:
 
 
 def covers(terms: list[Token], stems: set[str], *, loosely: bool = False) -> bool:
-    """Whether all terms are there, however they are hyphenated. `loosely` spares one of three."""
+    """Whether all terms are there, however they are hyphenated. `loosely` spares an inner one."""
     missing = {term.stem for term in terms} - stems
     for first, second in pairwise(terms):
         joined = first.text + second.stem
         if joined in stems or joined.rstrip("e") in stems:
             missing -= {first.stem, second.stem}
-    is_spared = loosely and len(terms) > 2 and len(missing) == 1 and terms[-1].stem not in missing
+    # The first word is what sets "public S3 buckets" apart.
+    is_spared = loosely and len(missing) == 1 and missing <= {term.stem for term in terms[1:-1]}
     return not missing or is_spared

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from recall.memory.check import verbs
 from recall.memory.check.reading import AGAINST, CONSENT, FOR, Clause, Phrase, Role, read
-from recall.memory.check.things import known
+from recall.memory.check.things import COMMON_ACRONYMS, known
 from recall.memory.check.tokens import Token
 from recall.memory.check.verbs import Kind, verb_of
 
@@ -32,8 +32,12 @@ class Position:
         self.slot = {token.stem for phrase in self.scope for token in essential(phrase.tokens)}
         self.slot -= self.stems
         self.is_name = all(token.is_name or token.is_number for token in self.terms)
-        self.is_proper = self.is_name and any(token.is_proper for token in self.terms)
         self.is_stated = False  # by the stance and subject, rather than inferred from the text
+        self.is_protected = False  # "never drop tables" speaks for each table
+
+    @property
+    def is_proper(self) -> bool:
+        return self.is_name and not self.stems <= known().generic
 
 
 class Doctrine:
@@ -55,7 +59,11 @@ class Doctrine:
             self.vocabulary |= position.stems
             if position.wanted and not position.is_stated:
                 position.slot |= self.slot - position.stems
-        self.chosen = {s for one in self.positions if one.wanted and one.is_name for s in one.stems}
+        named = [one for one in self.positions if one.wanted and one.is_name]
+        self.chosen = {stem for one in named for stem in one.stems}
+        for position in named:  # a lone word that only sounded like a name is the slot
+            slots = (one for one in stated if one.wanted and not one.terms[0].is_name)
+            position.slot |= {stem for one in slots for stem in one.stems} - position.stems
 
 
 doctrine_of = lru_cache(256)(Doctrine)
@@ -71,6 +79,8 @@ def essential(tokens: list[Token]) -> list[Token]:
 def _core(tokens: list[Token]) -> list[Token]:
     """ "The Redis library" is Redis, but "feature flags" are not features."""
     terms = [token for token in tokens if token.text not in _IDLE] or tokens
+    if all(token.named and not token.word for token in terms):  # str.format
+        return terms
     if len(plain := essential(terms)) < len(terms) and all(token.is_name for token in plain):
         return plain
     while len(terms) > 2 and terms[-1].stem in known().hollow:
@@ -107,7 +117,16 @@ def _from_subject(stance: str, subject: str) -> list[Position]:
         positions = [Position(is_wanted, tokens)] if tokens else []
     for position in positions:
         position.is_stated = True
+        position.is_name |= len(position.terms) == 1 and _sounds_like_name(position.terms[0])
     return positions
+
+
+def _sounds_like_name(token: Token) -> bool:
+    """A subject typed in lower case: lodash and sudo do, mocks, caching and formatter do not."""
+    knowledge = known()
+    is_slot = token.stem in knowledge.hollow | knowledge.parts or token.stem in knowledge.slot_words
+    is_inflected = token.text.endswith(("s", "ing", "ion", "ment", "ity", "ed"))
+    return not (is_slot or is_inflected or verb_of(token.text))
 
 
 def _is_deed(subject: str) -> bool:
@@ -177,12 +196,15 @@ def _against(clause: Clause) -> Iterator[Position]:
         yield from _forbidden_deeds(clause, None if verb.base in verbs.LIGHT else head)
         return
     for phrase in clause.having(*AGAINST):
-        if phrase.role is Role.UNWANTED and not phrase.preposition:
-            yield Position(False, phrase.tokens, _setting(clause, phrase, Role.MENTIONED))
-        elif any(token.is_proper for token in phrase.tokens) or len(phrase.tokens) > 1:
-            yield Position(False, phrase.tokens)
-        else:  # a lone everyday word is ruled out only here: "as cents, not floats"
-            yield Position(False, phrase.tokens, clause.everything[:1])
+        is_object = phrase.role is Role.UNWANTED and not phrase.preposition
+        is_everyday = len(phrase.tokens) == 1 and not phrase.tokens[0].is_proper
+        if is_everyday and not verb and phrase.tokens[0].stem in known().generic:
+            setting = clause.governing  # "as cents, never floats" rules them out only here
+        elif is_object:
+            setting = _setting(clause, phrase, Role.MENTIONED)
+        else:
+            setting = clause.everything[:1] if is_everyday and phrase.preposition != "over" else []
+        yield Position(False, phrase.tokens, setting)
 
 
 def _forbidden_deeds(clause: Clause, deed: Token | None) -> Iterator[Position]:
@@ -200,27 +222,36 @@ def _forbidden_deeds(clause: Clause, deed: Token | None) -> Iterator[Position]:
 
 def _for(clause: Clause) -> Iterator[Position]:
     wanted = [phrase for phrase in clause.having(*FOR) if not phrase.stems & CONSENT]
+    _mark_names(clause, wanted)
     # In "store timestamps in UTC", the timestamps are the slot and UTC is the choice.
-    is_slot_first = clause.kind is not Kind.ADOPT and any(
-        p.preposition and _names(p) for p in wanted
-    )
+    if clause.kind is not Kind.ADOPT and any(one.preposition and _names(one) for one in wanted):
+        wanted = [phrase for phrase in wanted if phrase.preposition]
     head, verb = clause.frame.head, clause.verb
-    is_deed = verb and clause.kind is Kind.MAKE and not clause.negated
-    deed = [head] if head and verb and is_deed and verb.base not in verbs.LIGHT else []
+    is_deed = verb and clause.kind is Kind.MAKE and verb.base not in verbs.LIGHT
+    deed = [head] if head and is_deed else []
     for phrase in wanted:
-        if is_slot_first and not phrase.preposition:
-            continue
         setting = _setting(clause, phrase, *FOR, Role.MENTIONED, Role.MOVED)
         names = _names(phrase)
-        for name in names:
-            yield Position(True, name, [*setting, Phrase("", deed)])
-        is_more = len(_core(phrase.tokens)) > sum(map(len, names))
-        if phrase.preposition == "without" and phrase.role is Role.WANTED:
-            setting.append(Phrase("", [head] if head else []))
-        if phrase.role is not Role.USED and is_more and _is_choice(clause):
-            yield Position(True, phrase.tokens, setting)
-        elif is_more and not phrase.preposition and _is_rule(clause):
+        yield from (Position(True, name, [*setting, Phrase("", deed)]) for name in names)
+        if len(_core(phrase.tokens)) <= sum(map(len, names)):
+            continue
+        if phrase.role is not Role.USED and _is_choice(clause):
+            position = Position(True, phrase.tokens, [*setting, Phrase("", deed)])
+            position.is_protected = clause.kind is Kind.REMOVE
+            yield position
+        elif not phrase.preposition and _is_rule(clause):
             yield Position(True, phrase.tokens + deed, setting)
+
+
+def _mark_names(clause: Clause, wanted: list[Phrase]) -> None:
+    """ "We use flit" and "build with flit" name a thing, in whatever case."""
+    is_naming = bool(clause.verb and clause.verb.base in verbs.DECIDED | {"use"})
+    for phrase in wanted:
+        is_chosen = phrase.preposition in ("with", "using") or (
+            is_naming and not phrase.preposition
+        )
+        if is_chosen and phrase.is_bare and len(phrase.tokens) == 1:
+            phrase.tokens[0].named |= _sounds_like_name(phrase.tokens[0])
 
 
 def _equated(clause: Clause, has_slot: bool) -> Iterator[Position]:
@@ -229,25 +260,29 @@ def _equated(clause: Clause, has_slot: bool) -> Iterator[Position]:
         return
     knowledge = known()
     said = {token.stem for phrase in clause.everything for token in phrase.tokens}
-    for phrase in (p for p in (clause.subject, *clause.phrases) if p.role not in AGAINST):
+    for phrase in (one for one in (clause.subject, *clause.phrases) if one.role not in AGAINST):
+        setting = [one for one in clause.everything if one is phrase or not _names(one)]
         for name in _names(phrase) or [[token] for token in phrase.tokens if token.is_number]:
-            is_thing = name[0].stem in knowledge.neighbours
             is_role = said & (knowledge.hollow | knowledge.slots.get(name[0].stem, set()))
-            is_last = phrase is not clause.subject
-            if has_slot or name[0].is_number or (is_thing and (is_role or is_last)):
-                yield Position(True, name, clause.everything)
-                return
+            is_cast = name[0].stem in knowledge.neighbours and (
+                is_role or phrase is not clause.subject
+            )
+            if has_slot or is_cast or name[0].is_number:
+                yield Position(True, name, setting)
 
 
 def _names(phrase: Phrase) -> list[list[Token]]:
     """Each known thing with its version, or else the phrase if it is spelled as a name."""
     tokens = phrase.tokens
+    if phrase.preposition == "at":  # "at rest"
+        return []
     things = [index for index, token in enumerate(tokens) if token.stem in known().neighbours]
     if len(things) > 1 and not any(tokens[index].is_proper for index in things):
         return [[tokens[index] for index in things]]  # "integer cents"
     if things:
         return [[tokens[i], *(t for t in tokens[i + 1 : i + 2] if t.is_number)] for i in things]
     plain = essential(tokens)
+    plain = [token for token in plain if token.text not in COMMON_ACRONYMS]
     return [plain] if plain and plain[0].named and plain[-1].named else []
 
 

@@ -43,15 +43,26 @@ _PREPOSITION_ROLES = {
     Kind.MOVE: _SOURCES | dict.fromkeys(("to", "into", "onto", "using"), Role.TARGET),
     Kind.TOUCH: dict.fromkeys(("using", "via", "into"), Role.USED),
 }
-_REMAKING = words("rewrite redo reimplement rebuild reformat")
+_OWN_PREPOSITIONS = {
+    base: dict.fromkeys(prepositions.split(), role)
+    for bases, prepositions, role in (
+        ("rewrite redo reimplement rebuild reformat", "in with as on", Role.TARGET),
+        ("import load pull get read fetch serve inherit", "from", Role.USED),
+        ("exempt decouple wean", "from", Role.UNWANTED),
+    )
+    for base in bases.split()
+}
+_TAKING_TOOL = words("search monitor profile scan analyze measure detect verify report")
 _ALWAYS = {"instead-of": Role.REPLACED, "in-favor-of": Role.TARGET} | dict.fromkeys(
     ("without", "no", "not", "never"), Role.UNWANTED
 )
 _MAX_TOPIC_WORDS = 4  # more than that is no noun that "it" could stand for
 _BANS = words("ban restriction prohibition embargo freeze")
 # "Never do X without asking" is a rule against X, for whoever has not asked.
-CONSENT = words("ask permiss discuss approv consent")
+CONSENT = words("ask permiss discuss consent")
 _RELYING = words("depend relianc support requir need")
+_SERVING = words("handle serve store hold back power manage own drive process host cache")
+_NEEDLESS = words("unnecessary unneeded overkill")
 _REQUIRED = words("mandatory compulsory obligatory essential necessary")
 _SILENT = DETERMINERS | FILLERS | grammar.PERSONS | grammar.AUXILIARIES | grammar.PRONOUNS
 
@@ -66,6 +77,8 @@ class Phrase:
             token.word in DETERMINERS and token not in self.tokens for token in tokens
         )
         self.is_pronoun &= not self.tokens
+        self.is_definite = any(token.word in ("the", "our", "those", "these") for token in tokens)
+        self.is_sweeping = any(token.word in ("all", "every", "each") for token in tokens)
 
     @property
     def stems(self) -> set[str]:
@@ -115,6 +128,8 @@ def read(text: str) -> list[Clause]:
             clause = Clause(link, Frame(tokens))
             if previous:
                 _inherit(clause, previous)
+            elif link is Link.CONTRARY:
+                clause.negated ^= True
             if link is Link.ASIDE:
                 clause.is_request = clause.is_statement = False
             _assign_roles(clause, topic, previous)
@@ -141,6 +156,15 @@ def _inherit(clause: Clause, parent: Clause) -> None:
         _complete(clause, parent)
     elif link is Link.LABELLED and not parent.negated and len(parent.everything) < 2:
         clause.setting = [Phrase("", parent.words)] if len(parent.words) < 4 else []
+    elif (
+        clause.negated
+        and not clause.verb
+        and frame.rest[:1]
+        and frame.rest[0].word in grammar.MEANS
+    ):
+        clause.setting = parent.everything[:1]  # "keep it in X, not in Y"
+        clause.is_request = parent.is_request
+        del frame.rest[0]
     elif not parent.verb and parent.everything and parent.everything[0].preposition:
         clause.setting = parent.phrases  # "For the cache, use X"
     clause.governing = [Phrase("", parent.words)]
@@ -167,12 +191,12 @@ def _complete(clause: Clause, parent: Clause) -> None:
 
 def _assign_roles(clause: Clause, topic: list[Token], previous: Clause | None) -> None:
     rest = _take_particle(clause)
+    clause.kind = _kind_in_context(clause)
     clause.phrases = phrases = _split_phrases(rest)
     _find_object(clause, topic)
     kind = clause.kind or _implied_kind(clause, previous)
     by_preposition = _PREPOSITION_ROLES.get(kind, {}) | _ALWAYS
-    if clause.verb and clause.verb.base in _REMAKING:
-        by_preposition |= dict.fromkeys(("in", "with", "as", "on"), Role.TARGET)
+    by_preposition |= _OWN_PREPOSITIONS.get(clause.verb.base if clause.verb else "", {})
     for phrase in phrases:
         if phrase.is_pronoun:
             phrase.tokens = topic
@@ -181,6 +205,7 @@ def _assign_roles(clause: Clause, topic: list[Token], previous: Clause | None) -
         elif kind is not Kind.INSPECT or not clause.verb:
             phrase.role = by_preposition.get(phrase.preposition, Role.MENTIONED)
     _adjust_for_idioms(clause)
+    _adjust_for_actor(clause)
     if kind is not Kind.INSPECT:
         _switch_off(phrases)
     if clause.frame.tool:
@@ -189,20 +214,37 @@ def _assign_roles(clause: Clause, topic: list[Token], previous: Clause | None) -
         _negate(clause)
 
 
+def _kind_in_context(clause: Clause) -> Kind | None:
+    """Some verbs change their sense with what follows."""
+    base = clause.verb.base if clause.verb else ""
+    said = [token.word for token in clause.frame.rest]
+    if base in ("turn", "merge", "fold", "collapse", "consolidate") and "into" in said:
+        return Kind.MOVE
+    if base in ("stop", "prevent", "block", "keep") and "from" in said[:-1]:
+        is_protecting = said[said.index("from") + 1].endswith("ing")  # "stop X from crashing"
+        return Kind.TOUCH if is_protecting else clause.kind
+    if base == "show" and said[:1] not in (["me"], ["us"]):
+        return Kind.MAKE
+    is_tooled = base in _TAKING_TOOL and clause.kind is Kind.INSPECT and {"with", "using"} & {*said}
+    return Kind.MAKE if is_tooled else clause.kind
+
+
 def _take_particle(clause: Clause) -> list[Token]:
     """Read "turn X off", "want X removed" and "X has to go", and return the other words."""
     verb, rest = clause.verb, clause.frame.rest
     said = [token for token in rest if token.word not in FILLERS]
-    if verb and verb.base == "go" and clause.frame.subject and not said:
+    if verb and verb.base in ("go", "die", "disappear") and clause.frame.subject and not said:
         clause.kind = Kind.REMOVE
     if (verb and verb.base not in verbs.TAKES_PARTICLE) or not said:
         return [token for token in rest if token.word != "out"]
     for index, token in enumerate(said):
-        is_last = index + 1 == len(said) or said[index + 1].word in PREPOSITIONS
+        is_last = index + 1 == len(said) or said[index + 1].word in PREPOSITIONS | {","}
         if kind := _particle_kind(token, verb, is_first=index == 0, is_last=is_last):
-            is_swap = verb and verb.base == "switch" and any(t.word in ("for", "to") for t in said)
-            clause.kind = Kind.REPLACE if is_swap and kind is Kind.REMOVE else kind
-            clause.is_request |= bool(not verb and clause.subject.tokens and token.word[:2] == "un")
+            is_swap = verb and verb.base in ("switch", "swap") and kind is Kind.REMOVE
+            is_swap = is_swap and any(other.word in ("for", "to", "with") for other in said)
+            clause.kind = Kind.REPLACE if is_swap else kind
+            is_dismissed = not verb and token.word in _NEEDLESS and not clause.frame.past
+            clause.is_request |= is_dismissed and clause.is_statement
             # In "take X out of Y" and "X stays out of Y", the particle also says where from.
             is_place = not is_last and (
                 index > 0 or (clause.frame.subject and verb and verb.kind is Kind.KEEP)
@@ -216,7 +258,9 @@ def _particle_kind(
     token: Token, verb: Verb | None, *, is_first: bool, is_last: bool
 ) -> Kind | None:
     word, base = token.word, verb.base if verb else ""
-    if word == "out" and not verb:
+    if word == "in" and base in ("drop", "swap", "switch", "phase", "opt", "throw", "pull"):
+        return Kind.ADOPT if is_last else None
+    if base in ("drop", "swap") and word != "out":
         return None
     if word in verbs.GONE and (is_last or (verb and word in ("off", "out"))):
         return Kind.REMOVE
@@ -238,6 +282,8 @@ def _split_phrases(tokens: list[Token]) -> list[Phrase]:
         if token.word == "of" and members:
             # "A copy of X" is read as "an X copy", so that the main noun always comes last.
             head, members[:] = members + head, []
+        elif token.word in PREPOSITIONS and preposition in _ALWAYS and not members:
+            continue  # "instead of through X"
         elif token.word in PREPOSITIONS or token.word in grammar.JOINERS:
             members += head
             is_joined = token.word in grammar.JOINERS
@@ -262,6 +308,11 @@ def _find_object(clause: Clause, topic: list[Token]) -> None:
         phrases[:0] = _split_phrases(frame.subject)
     elif verb and verb.form == "past" and clause.link is Link.AND and not phrases:
         phrases.append(Phrase("", topic))
+    elif not phrases and clause.governing and clause.kind in (Kind.ADOPT, Kind.REMOVE):
+        is_order = frame.is_bare and verb and verb.base not in ("go", "stop", "try", "continue")
+        phrases.append(Phrase("", topic if is_order else []))  # "X: disable"
+    elif clause.kind is Kind.MOVE and [phrase.preposition for phrase in phrases] == ["to"]:
+        phrases.insert(0, Phrase("", topic if clause.governing else []))  # "X is slow, move to Y"
     elif phrases and clause.kind in (Kind.ADOPT, Kind.KEEP, Kind.REMOVE):
         first = phrases[0].preposition
         if first == "against":
@@ -287,6 +338,9 @@ def _implied_kind(clause: Clause, previous: Clause | None) -> Kind:
         and phrases[1].preposition in ("for", "as")
         and (phrases[0].is_bare and len(phrases[0].tokens) == 1)
     )
+    if [phrase.preposition for phrase in phrases] == ["", "to"] and frame.is_bare:
+        is_pair = all(len(one.tokens) == 1 and one.tokens[0].is_name for one in phrases[1:])
+        return Kind.MOVE if is_pair and len(phrases[0].tokens) == 1 else Kind.INSPECT  # "X -> Y"
     if frame.copula or (frame.personal and not frame.urged):
         return Kind.INSPECT
     if clause.negated and previous and previous.verb and previous.kind is Kind.INSPECT:
@@ -313,6 +367,16 @@ def _adjust_for_idioms(clause: Clause) -> None:
         first.role, second.role = Role.REPLACED, Role.TARGET
 
 
+def _adjust_for_actor(clause: Clause) -> None:
+    verb, phrases = clause.verb, clause.phrases
+    if not (verb and phrases and not phrases[0].preposition) or clause.frame.copula:
+        return
+    if not verb.is_listed and verb.form == "base" and phrases[0].is_definite:
+        phrases[0].role = Role.MENTIONED  # whatever "cap the X" does, X is there already
+    if verb.base in _SERVING and any(token.is_name for token in clause.subject.tokens):
+        phrases.append(Phrase("using", clause.subject.tokens, Role.USED))  # "X should handle it"
+
+
 def _switch_off(phrases: list[Phrase]) -> None:
     """ "Run it with X disabled"."""
     for phrase in phrases:
@@ -329,7 +393,7 @@ def _negate(clause: Clause) -> None:
     clause.is_conditional |= bool(unless)
     chosen = clause.having(Role.WANTED, Role.TARGET)
     used = clause.having(Role.USED)
-    named = [phrase for phrase in used if phrase.preposition and phrase.tokens[-1].is_name]
+    named = [one for one in used if one.preposition not in ("", "to") and one.tokens[-1].is_name]
     denied = chosen or named or [phrase for phrase in used if not phrase.preposition]
     if not denied and clause.link is Link.CONTRARY and clause.kind is Kind.MAKE:
         denied = clause.phrases[:1]  # "without waiting for X"

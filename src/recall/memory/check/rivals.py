@@ -103,7 +103,13 @@ def _other_number(pair: Pairing) -> str:
         for token in one.tokens
         if token.is_number and (pair.is_familiar(one) or one.tokens[0] is token)
     ]
-    if not own or not wanted or any(f"{number}.".startswith(f"{own}.") for number in wanted):
+    is_addition = clause.verb and clause.verb.base in ("add", "support", "test", "allow", "include")
+    if (
+        is_addition
+        or not own
+        or not wanted
+        or any(f"{number}.".startswith(f"{own}.") for number in wanted)
+    ):
         return ""
     if name := [token for token in terms if not token.is_number]:
         phrases = clause.having(*FOR, Role.MOVED)

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from recall.memory.check.grammar import spellings
+from recall.memory.check.grammar import spellings, words
 from recall.search.words import stem, stems
 
 ALIASES = spellings(
@@ -43,12 +43,25 @@ ALIASES = spellings(
     pr: prs, pull request, pull requests, merge request
     library: lib, libs
     directory: dir, folder
-    force: f, force-with-lease
+    force: -f, force-with-lease
     2fa: mfa, two-factor, two factor
     tls: ssl
     e2e: end-to-end, end to end
     type hint: type annotation, type annotations
     verify: verification
+    certificate: cert, certs
+    accessibility: a11y
+    package: pkg
+    message: msg
+    infrastructure: infra
+    parameter: param, params
+    development: dev
+    msgpack: messagepack
+    2fa: two-factor auth, two factor auth, two-factor authentication, two factor authentication
+    2fa: multi-factor authentication, multi-factor auth
+    websocket: web socket, web sockets
+    protobuf: protocol buffers
+    nextjs: next.js
     """
 )
 
@@ -107,6 +120,21 @@ _RIVALS = """
     time timestamp timezone date: utc localtime
     language: typescript javascript coffeescript
     docs: sphinx mkdocs docusaurus
+    dataframe: pandas polars dask
+    orchestrator scheduler pipeline: airflow dagster prefect luigi
+    warehouse: snowflake bigquery redshift databricks clickhouse
+    ml model: pytorch tensorflow jax keras
+    cli argument parser: argparse click typer docopt
+    template: jinja mako handlebars ejs
+    frontend web: nextjs nuxt remix gatsby astro
+    mobile app: flutter xamarin ionic
+    desktop app: electron tauri
+    error tracker: sentry rollbar bugsnag
+    migration: alembic flyway liquibase
+    container: docker podman
+    monorepo: nx turborepo lerna
+    component ui: mui chakra antd shadcn mantine
+    chart: d3 recharts plotly highcharts
 """
 # These live side by side in a project, so they compete only for a slot that is named.
 _NEIGHBOURS = """
@@ -121,7 +149,6 @@ _NEIGHBOURS = """
     float double decimal integer cents
     uuid ulid serial autoincrement integer
     websocket sse polling
-    docker podman
     lambda kubernetes ecs ec2 heroku
     fetch axios ky
 """
@@ -157,22 +184,24 @@ _HOLLOW = """library package dependency client server service instance container
     nonsense crap junk enforcement convention runner manager protection method mechanism version
     piece architecture directory"""
 # To remove "the X config" is to remove X. To remove "the X backups" is not.
-_PARTS = """config suite run pragma decorator guard hook header validation wrapper handler adapter
-    connection store storage cache database queue filter scan workflow pipeline task deployment
-    implementation api functionality behavior behaviour restriction constraint verify extension
-    addon gem crate install installation image phase pass"""
+_PARTS = """block function prompt config suite run pragma decorator guard hook header validation
+    wrapper handler adapter connection store storage cache database queue filter scan workflow
+    pipeline task deployment implementation api functionality behavior behaviour restriction
+    constraint verify extension addon gem crate install installation image phase pass"""
 # "A note on Redis" and "the Redis error" are about Redis, and do not bring it in.
 _ABOUT = """note docs comment readme section paragraph comparison summary explanation article post
     blog mention reference link example changelog adr report overview guide tutorial question ticket
-    issue error warning bug typo logo icon ban lint alternative list diagram
-    description faq entry path writeup word term removal sentence detection history"""
+    issue error warning bug typo logo icon ban lint alternative denylist blocklist blacklist
+    gitignore diagram description faq entry path writeup word term removal sentence detection
+    history"""
 # A rule means the same without these.
-_VAGUE = """new direct directly manual manually raw plain real actual primary default single
-    external third party additional extra proper standard official existing current aws amazon
-    apache microsoft mandatory required automatic automated separate simple small quick little
-    per"""
-_EVERYWHERE = """project codebase code repo app application everything stack work team development
-    product system anything source file monorepo"""
+_VAGUE = """different new direct directly manual manually raw plain real actual primary default
+    single external third party additional extra proper standard official existing current aws
+    amazon apache microsoft mandatory required automatic automated separate simple small quick
+    little per"""
+_EVERYWHERE = """january february march april june july august september october november december
+    year month quarter project codebase code repo app application everything stack work team
+    development product system anything source file monorepo"""
 # "Remove the unused X" tidies up and leaves X in use.
 _SPARE = """unused old duplicate duplicated stale dead redundant extra flaky obsolete outdated
     leftover broken orphaned empty temporary temp second deprecated failing stray unnecessary
@@ -180,9 +209,13 @@ _SPARE = """unused old duplicate duplicated stale dead redundant extra flaky obs
 
 _EVERYDAY = """go rest requests request fetch moment express spaces space tabs tab black chef puppet
     nose react parcel rollup emotion bootstrap lambda swift node serial rocket fiber swarm clerk
-    paddle karma recoil soap oracle yup stripe any angular rust ruby drizzle"""
+    paddle karma recoil soap oracle yup stripe any angular rust ruby drizzle click remix prefect
+    snowflake"""
 # These compete for a slot, but are too common for a decision to be about them everywhere.
 _GENERIC = "float double decimal integer cents cookie polling serial squash rebase"
+
+# Spelled like names, but no more telling than any noun.
+COMMON_ACRONYMS = words("api apis ui ci cd http sql css html cli url id pr qa os aws git io sdk ok")
 
 
 class Knowledge:
@@ -208,6 +241,7 @@ class Knowledge:
             _relate(self.neighbours, members, members)
             _relate(self.slots, members, slot)
             _relate(self.broader, members, slot[:1] if slot[0] in _KINDS else [])
+        self.slot_words = {word for slot in self.slots.values() for word in slot}
         for members, _ in _rows(_NEIGHBOURS):
             _relate(self.neighbours, members, members)
         for general, instances in _rows(_BROADER):

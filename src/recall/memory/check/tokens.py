@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from recall.memory.check.grammar import IDIOMS
-from recall.memory.check.things import ALIASES, known, stem_of
+from recall.memory.check.things import ALIASES, COMMON_ACRONYMS, known, stem_of
 from recall.search.words import plain_words
 
 # Of a longer text, the start and the end are read: that is where people say what they want.
@@ -14,7 +14,7 @@ PATH = "path"  # the word that follows a file's name, so that redis.md is not Re
 
 _PIECE = (
     r"-{0,2}\w+(?:[-./'+#@]\w+)*(?:\+\+|#)?"  # a word, a flag or a path
-    r"|[.!?]+(?=[\s\"')*`]|$)|[,;:()&]|[-=]>|(?<= )-+(?= )|[—–→]"
+    r"|[.!?]+(?=[\s\"')*`]|$)|[,;()&]|:(?!\w)|[-=]>|(?<= )-+(?= )|[—–→]"
 )
 _PASTED = (
     r"\s*(?:[>{}+|]|\$ |//|/\*|\[\S*\d|\d+[-:/]\d+[-:/]|at \S+ ?\(|File \"|- {3}|\d+[:→|\t]"
@@ -36,7 +36,7 @@ class Token:
         self.text = text
         self.word = "" if bound else text  # the drop of drop-down plays no part in grammar
         self.stem = stem_of(text)
-        self.named = named  # spelled like a name
+        self.named = named and text not in COMMON_ACRONYMS  # spelled like a name
 
     @property
     def is_number(self) -> bool:
@@ -117,7 +117,7 @@ def _rewrites() -> dict[str, list[tuple[list[str], str, bool]]]:
 
 
 def _tokens(pieces: list[str]) -> list[Token]:
-    lower = [piece.lower().lstrip("-") or "-" for piece in pieces]
+    lower = [piece.lower().lstrip("-" * (len(piece) > 2)) for piece in pieces]
     tokens: list[Token] = []
     index = 0
     while index < len(pieces):
@@ -137,8 +137,12 @@ def _tokens(pieces: list[str]) -> list[Token]:
 
 
 def _parts(word: str, named: bool, is_flag: bool) -> list[Token]:
+    if word[0] == "v" and word[1:].replace(".", "").isdigit():
+        return [Token(word[1:])]
     if (word.isalnum() and word.isascii()) or len(word) == 1 or word.replace(".", "").isdigit():
         return [Token(word, named=named, bound=is_flag)]
+    if re.fullmatch(r"[a-z]+-[a-z]+-\d+", word):  # a code, such as a region's
+        return [Token(word, named=True, bound=True)]
     if word.startswith("re-") and word[3:].isalpha():
         return [Token(word[3:])]
     if word.endswith(".js") and "/" not in word:
@@ -147,4 +151,5 @@ def _parts(word: str, named: bool, is_flag: bool) -> list[Token]:
     parts = plain_words(word.replace("++", "plusplus").replace("#", "sharp"))
     named = named or "." in word
     tokens = [Token(ALIASES.get(part, part), named=named, bound=True) for part in parts]
-    return tokens + [Token(PATH, bound=True)] * is_file
+    kind = "docs" if word.endswith((".md", ".rst")) else PATH
+    return tokens + [Token(kind, bound=True)] * is_file

@@ -12,14 +12,18 @@ class Kind(Enum):
         prefer want need require try allow permit activate reintroduce reinstall reenable restore
         bring leverage employ embrace depend rely standardize standardise settle opt go enforce
         provision incorporate utilize favor favour setup decide mandate like love accept approve
-        slap sprinkle grab"""
+        slap sprinkle grab plug inject attach mount reinstate resurrect revive readd
+        uncomment onboard pilot trial experiment"""
     KEEP = "keep continue preserve retain stick stay maintain follow honor honour respect remain"
     REMOVE = """remove drop delete disable stop skip avoid ditch uninstall kill scrap abandon retire
         deprecate eliminate strip purge bypass omit ban forbid prohibit reject disallow block
         prevent deactivate decommission discard nuke axe yank dump lose forget ignore forgo forego
         sunset discontinue exclude rip cut quit cease undo unplug waive circumvent erase wipe rm
         suppress silence lift relax loosen dismantle eradicate gut junk trash chuck toss shelve
-        unpin truncate destroy overturn overrule sidestep cancel"""
+        unpin truncate destroy overturn overrule sidestep cancel pause suspend halt
+        mute unset unregister unhook unwire detach disconnect deprovision terminate retract revoke
+        rescind repeal abolish bin expunge obliterate scratch shed prune uncheck unload
+        withdraw jettison nix banish evict oust defer postpone mothball neuter override"""
     REPLACE = "replace swap substitute trade exchange supersede supplant"
     MOVE = """switch move migrate port convert change upgrade downgrade transition shift rewrite
         revert bump set rename redo reimplement rebuild flip raise lower increase reduce translate
@@ -32,9 +36,13 @@ class Kind(Enum):
         configure bundle compile package parse authenticate rebase squash amend tag copy share give
         get take turn leave pull hook wire point route pass apply scaffold bootstrap have insert
         record emit cast type name live belong talk hit access email post open sync spawn place
-        drive process represent encode serialize retry poll inline vendor fork land let layer
-        prototype animate wait request collect comment phase toggle mark rule kick weed tear shut
-        wean"""
+        drive process represent encode serialize retry poll inline vendor fork land let die
+        disappear fold collapse consolidate exempt decouple support design develop display craft
+        construct compose allocate assign index stream broadcast share sell charge mirror replicate
+        containerize dockerize automate orchestrate instrument capture gather forward download drive
+        base model offload delegate inherit subclass nest chain annotate decorate monkeypatch
+        swallow spin stand pop layer prototype animate wait request collect comment phase toggle
+        mark rule kick weed tear shut wean"""
     TOUCH = """fix update edit modify touch tweak alter adjust refactor debug clean improve optimize
         optimise tune restart clear flush reset repair simplify speedup break bother tidy correct
         resolve finish split extract reorder sort close rotate backup reload refresh invalidate"""
@@ -56,7 +64,7 @@ LIGHT = words(
 GONE = words("off out gone optional false dead unnecessary unneeded overkill")
 TAKES_PARTICLE = words(
     """turn switch take rip pull phase get leave keep comment opt throw cut tear shut strip toggle
-    flip want need make mark set rule kick weed change like wean stay remain"""
+    flip want need make mark set rule kick weed change drop swap like wean stay remain have"""
 )
 DESIRES = words("want need prefer require")
 DECIDED = words("choose pick adopt select decide settle standardize standardise opt go approve")
@@ -97,6 +105,10 @@ class Verb:
         self.base = base
         self.kind = kind
         self.form = form  # base, gerund, past or present
+
+    @property
+    def is_listed(self) -> bool:
+        return self.base in _kinds()
 
 
 @cache

@@ -61,7 +61,15 @@ def rule_on(family: Family, request: Request | None, test: Callable[[Memory], Ou
     if not family.current:
         return _without_current(family)
     rulings = [
-        Ruling("", "", "", family, entry, request and request.judge(doctrine(entry)), test(entry))
+        Ruling(
+            "",
+            "",
+            "",
+            family,
+            entry,
+            request.judge(doctrine(entry)) if request else None,
+            test(entry),
+        )
         for entry in family.current
     ]
     worst = max(rulings, key=_gravity)
