@@ -23,11 +23,13 @@ MAX_UNINDEXED_EVENTS = 48  # matching this many in Python takes less time than a
 NEWEST_FIRST = "created_ms DESC, number DESC"
 
 _EVENTS = "SELECT position, id, at_ms, kind, reason FROM events JOIN memories ON number = memory"
-_SUCCESSORS = """
-    WITH RECURSIVE chain (id) AS (
-        SELECT superseded_by FROM memories WHERE id = ?
-        UNION SELECT superseded_by FROM memories JOIN chain USING (id)
-    ) SELECT id FROM chain WHERE id != ''
+# The limit ends a cycle, which only an edited dump could bring in.
+_CHAIN = """
+    WITH RECURSIVE chain (id, next) AS (
+        SELECT id, superseded_by FROM memories WHERE id = ?1
+        UNION ALL SELECT m.id, superseded_by FROM chain JOIN memories m ON m.id = next
+        LIMIT (SELECT max(number) FROM memories)
+    ) SELECT id FROM chain
 """
 
 
@@ -155,8 +157,9 @@ class MemoryStore(Database):
             found += self.predecessors(later_id, where, limit)
         return found[:limit]
 
-    def successors(self, memory_id: str) -> list[str]:
-        return self.column(_SUCCESSORS, (memory_id,))
+    def leads_to(self, memory_id: str, later_id: str) -> bool:
+        """Whether the later memory is this one, or among its corrections."""
+        return bool(self.value(f"{_CHAIN} WHERE id = ?2", (memory_id, later_id)))
 
     def replacement(self, memory: Memory, where: Filter) -> Memory | None:
         """What stands in the memory's place at the end of its corrections, if `where` sees it."""
@@ -168,7 +171,7 @@ class MemoryStore(Database):
             if len(heads := self.select(family, same, (last.scope_id, last.author), limit=2)) == 1:
                 return heads[0]
         if last and where.as_of_ms is None:
-            last = self.find([last.id, *self.successors(last.id)][-1])
+            last = self.find(self.value(f"{_CHAIN} WHERE next = ''", (last.id,)) or "")
         while last and last.superseded_by:
             last = self.find(last.superseded_by, moment)
         return self.find(last.id, where) if last and last.stands else None

@@ -68,7 +68,7 @@ class Writer:
         old, new = self.store.get(old_id), self.store.get(new_id)
         if new.source_kind == "extracted" and old.source_kind != "extracted":
             raise UsageError(f"{new.id} was extracted, so it cannot supersede {old.id}")
-        if old.id == new.id or (new.superseded_by and old.id in self.store.successors(new.id)):
+        if old.id == new.id or (new.superseded_by and self.store.leads_to(new.id, old.id)):
             raise UsageError(f"{new.id} cannot supersede {old.id}: that would make a cycle")
         if old.superseded_by != new.id:
             self._unlink(old)
