@@ -35,7 +35,7 @@ def hand_off(
         return
     request = os.path.join(requests_folder(home), f"{time.time_ns()}-{os.urandom(4).hex()}")
     with open(request, "wb") as file:
-        file.write(transcript.encode(errors="replace"))
+        file.write("\0".join(_whereabouts(transcript, env)).encode(errors="replace"))
     os.rename(request, request + (FINAL if final else TURN))
     lock = take_lock(home)
     if lock is not None:
@@ -65,6 +65,15 @@ def take_lock(home: str) -> int | None:
         os.close(lock)
         return None
     return lock
+
+
+def _whereabouts(transcript: str, env: "Mapping[str, str]") -> list[str]:
+    """The path, then the names and values of the variables that moved it from its usual place."""
+    found = [transcript.replace("\0", "")]
+    for name in env:
+        if name.endswith(("_HOME", "_DIR")) and env[name] and transcript.startswith(env[name]):
+            found += (name, env[name])
+    return found
 
 
 def _start_worker(home: str, env: "Mapping[str, str]", lock: int) -> None:

@@ -14,7 +14,8 @@ _LOCK_TRIES = 20  # on Windows, the hook that started this process may still hol
 class Request(NamedTuple):
     path: str
     final: bool
-    transcript: str
+    transcript: str  # or a session's id
+    folders: dict[str, str]  # variables such as CODEX_HOME that lead to the transcript
 
 
 def pending(home: str) -> list[Request]:
@@ -23,8 +24,13 @@ def pending(home: str) -> list[Request]:
     for name in sorted(os.listdir(folder)):
         if name.endswith((handoff.TURN, handoff.FINAL)):
             path = os.path.join(folder, name)
-            with suppress(FileNotFoundError), open(path, encoding="utf-8") as file:
-                requests.append(Request(path, name.endswith(handoff.FINAL), file.read()))
+            with (
+                suppress(FileNotFoundError),
+                open(path, encoding="utf-8", errors="replace") as file,
+            ):
+                transcript, *variables = file.read().split("\0")
+                folders = dict(zip(variables[::2], variables[1::2], strict=False))
+                requests.append(Request(path, name.endswith(handoff.FINAL), transcript, folders))
     return requests
 
 
@@ -34,7 +40,7 @@ def rounds(home: str, env: Mapping[str, str]) -> Iterator[list[Request]]:
     while lock is not None:
         try:
             requests = pending(home)
-            yield requests
+            yield requests.copy()
             for request in requests:
                 os.remove(request.path)
         finally:

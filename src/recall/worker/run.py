@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from recall.core.context import Context
 from recall.core.errors import RecallError, describe_os_error
+from recall.distill.drops import take_drops
 from recall.distill.mirrors import refresh_mirrors
+from recall.distill.runs import follow
 from recall.memory.store import MemoryStore
 from recall.retrieval.refresh import refresh
 from recall.worker.health import Health, health, record_run
@@ -14,13 +16,38 @@ from recall.worker.requests import Request, rounds
 Step = Callable[[Context, list[Request]], object]
 
 
+def _archive(ctx: Context, requests: list[Request]) -> None:
+    """Each agent's hook knows where that agent keeps its chats, which another's may not."""
+    elsewhere = {name: value for request in requests for name, value in request.folders.items()}
+    ctx.env = {**ctx.env, **elsewhere}
+    asked = [request.transcript for request in requests if request.transcript]
+    for problem in refresh(ctx)["problems"]:
+        if any(transcript in problem for transcript in asked):
+            ctx.warn(problem)
+
+
+def _take_drops(ctx: Context, requests: list[Request]) -> None:
+    taken, problems = take_drops(ctx)
+    requests += (Request("", True, session_id, {}) for session_id in taken)
+    for problem in problems:
+        ctx.warn(problem)
+
+
+def _distil(ctx: Context, requests: list[Request]) -> None:
+    ended = {request.transcript for request in requests if request.final}
+    for problem in follow(ctx, {request.transcript for request in requests}, ended):
+        ctx.warn(problem)
+
+
 def _index_memories(ctx: Context, requests: list[Request]) -> None:
     if MemoryStore.exists(ctx.home):
         ctx.open(MemoryStore).text.catch_up(ctx.wait_seconds)
 
 
 STEPS: list[tuple[str, Step]] = [
-    ("archive", lambda ctx, requests: refresh(ctx)),
+    ("archive", _archive),
+    ("drop folder", _take_drops),
+    ("distil", _distil),
     ("memory index", _index_memories),
     ("mirrors", lambda ctx, requests: refresh_mirrors(ctx)),
 ]

@@ -1,0 +1,1 @@
+"""Extractors and filters that call a model. None is used until the user turns it on."""

@@ -1,0 +1,1 @@
+"""The default extractor: free, offline, and precise before complete. It reads English."""

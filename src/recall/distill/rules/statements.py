@@ -1,0 +1,158 @@
+"""What a user states in a prompt: decisions, constraints, preferences, lessons and todos."""
+
+import re
+from collections.abc import Iterator
+
+from recall.distill.candidate import Candidate
+from recall.distill.claims import chosen_names
+from recall.distill.noise import is_noise
+from recall.distill.rules.cues import CUES, PASSING, QUESTION, UNSURE, Cue, Force
+from recall.distill.rules.scan import mentions_any
+from recall.distill.sentences import Sentence, sentences, shortened, unmarked
+from recall.distill.terms import key_stems
+from recall.distill.turns import Turn
+from recall.history.blocks import Message
+
+_TYPED_CHARS = 1500  # more prose than this is a pasted document, with a typed first line at most
+_MAX_SENTENCE_CHARS = 420
+_CONTEXT_CHARS = 180
+_SELF_SUFFICIENT_TERMS = 2  # a choice with fewer telling words needs what it answered
+
+# Every cue holds one of these.
+_has_cue_word = mentions_any(
+    r"""to-?do|follow|action item|later|remind|remember|forget|need to|have to|should|must|shall
+    |decision|decided|constraint|rule|convention|policy|prefer|lesson|gotcha|learn|til\b|agreed
+    |chose|settled?|opted|standardi|went with|picked|rejected|adopt|go(?:ing)? with|stick|\buses?\b
+    |using|support|allow|from (?:now|here) on|going forward|future|\bever\b|never|always|forbidden
+    |banned|prohibited|limits|mandatory|circumstances|anywhere|project|repo|code ?base|\bapp\b
+    |do(?:n.{1,3}| no)t (?:push|commit|merge)|\blike\b|hate|turn(?:s|ed) out|root cause|culprit
+    |(?:problem|issue|bug|fix|workaround|trick) was|in mind|the record|to self|let(?:.{0,3}s| us)
+    |want to|switch|\bmov(?:e|ing)|migrat|drop|ditch|replac|we.{1,12} keep|rather|option"""
+)
+_LEAD_IN = re.compile(
+    r"(?i)^(?:(?:ok(?:ay)?|alright|right|well|fine|good|great|cool|yes|yeah|yep|no|nope|oh|hmm+|hey"
+    r"|thanks|wait|sorry|important|note|actually|first|now)[,.!:]+ +|(?:ok(?:ay)?|so|and|but|also"
+    r"|btw|fyi|by the way|anyway|actually|just so you know|one more thing)\b[,:]? +)+"
+)
+_ERRAND = re.compile(
+    r"(?i)(?:[;,]| -| —|,? (?:so|and))(?: (?:so|and|now|then))? (?:(?:can|could|would|will) you"
+    r"|please(?! (?:never|always|don't|do not|use))|go ahead|(?:ok(?:ay)?|right|got it)\?)"
+    r"|, (?:but|and|so) i(?:'m| am) (?:not sure|having|looking|wondering|struggling|stuck|trying)"
+    r"|(?:;| -| —)(?: (?:so|now|then))? (?:run|list|show|tell|check|confirm|update|fix|add|write"
+    r"|make|implement|start|create|let me know)\b"
+)
+_POINTS_BACK = re.compile(
+    r"^(?:it|this|that|these|those|they)\b(?! (?:was decided|turn|project|repo|codebase|app))"
+    r"|\b(?:use|using|with|do|doing|drop|keep|remove|on|against|prefer|chose|picked|fix|add|to"
+    r"|rejected|change|touch|make|leave|revisit) (?:it|them|these|those|both|(?:this|that)(?= ?\W|$"
+    r"| (?:one|way|approach|idea|option|for|in|to|again|later|instead|because|as|over)\b))\b"
+    r"|\b(?:the (?:former|latter|first|second|third|other|same)|your \w+|(?:option|approach) \w)\b"
+)
+_EXPLAINS = re.compile(
+    r"(?i)(?:because|since|otherwise|the (?:main )?reason|reason:|rationale|the fix"
+    r"|(?:it|they|that)(?:'s|'re| (?!should|must|will|would|seems|said))"
+    r"|we (?:need|want|had|can't|don't have)(?! to\b))"
+)
+_TAKES_OPTION = re.compile(
+    r"(?i)(?:(?:let'?s|we'll|i'll) (?:go with|do|use|take)|go with) "
+    r"(?:option|approach) #?([1-9a-d])\b"
+)
+_QUOTED = re.compile(r'"[^"]*"|“[^”]*”|`[^`]*`|(?<!\w)\'[^\']*\'(?!\w)')
+
+
+def stated_in(turn: Turn, before: Message | None, *, is_notes: bool = False) -> Iterator[Candidate]:
+    """`before` is the reply that the prompt answers. Notes are the user's own at any length."""
+    prompt = turn.prompt
+    if prompt is None or not _has_cue_word(prompt.text) or is_noise(prompt):
+        return
+    said = sentences(prompt.text)
+    is_long = not is_notes and sum(len(each.text) for each in said) > _TYPED_CHARS
+    for place, sentence in enumerate(said):
+        text = _statement(sentence.text)
+        is_typed = not sentence.follows_paste and not (is_long and sentence.line)
+        if is_typed and before and (option := _option_taken(text, before)):
+            content = f"{text.rstrip('.')}: {option}"
+            yield Candidate("decision", content, f"{text}\n{option}", (before.idx, prompt.idx))
+        elif (cue := _cue_of(text, turn, is_typed)) and (parts := _in_context(text, said, place)):
+            found = Candidate(cue.role, " ".join(parts), "\n".join(parts), (prompt.idx,))
+            if len(key_stems(found.content)) >= _SELF_SUFFICIENT_TERMS:
+                yield found
+            elif names := chosen_names(text):
+                yield _with_occasion(found, names[0], before)
+
+
+def _statement(sentence: str) -> str:
+    """Without the words that lead into it, or the errand that follows it."""
+    return _ERRAND.split(_LEAD_IN.sub("", sentence), 1)[0].strip()
+
+
+def _cue_of(text: str, turn: Turn, is_typed: bool) -> Cue | None:
+    if len(text) > _MAX_SENTENCE_CHARS or text.endswith((":", ",")) or not _has_cue_word(text):
+        return None
+    own_words = _QUOTED.sub("x", text).lower()
+    if QUESTION.search(own_words):
+        return None
+    for cue in CUES:
+        if (is_typed or cue.force is Force.DECLARED) and (match := cue.pattern.search(own_words)):
+            if UNSURE.search(own_words[: match.start()]):
+                return None
+            if _holds(cue, text, own_words, turn):
+                return cue
+    return None
+
+
+def _holds(cue: Cue, text: str, own_words: str, turn: Turn) -> bool:
+    if cue.force is Force.DECLARED:
+        return not re.search(r"\b(?:decided|chose) (?:nothing|whether)|\byet\b|\btbd\b", own_words)
+    if cue.role != "todo" and PASSING.search(own_words):
+        return False
+    if cue.force is Force.IF_NAMED:
+        return not re.search(r"\b(?:if|maybe|to (?:see|check|test|try))\b", own_words) and bool(
+            chosen_names(text)
+        )
+    return cue.force is Force.PLAIN or not turn.used_tools
+
+
+def _in_context(text: str, said: list[Sentence], place: int) -> list[str]:
+    """With the sentence that "it" points to, and the reason after it. Empty if it cannot stand."""
+    line = said[place].line
+    parts = [text]
+    pointer = _POINTS_BACK.search(text.lower())
+    if pointer and len(key_stems(text[: pointer.start()])) < _SELF_SUFFICIENT_TERMS:
+        earlier = said[place - 1] if place else None
+        if not earlier or earlier.line != line or len(key_stems(earlier.text)) < 2:
+            return []
+        if len(earlier.text) > _MAX_SENTENCE_CHARS or earlier.text.endswith("?"):
+            return []
+        parts.insert(0, _LEAD_IN.sub("", earlier.text))
+    for later in said[place + 1 : place + 2]:
+        is_reason = later.line == line and _EXPLAINS.match(later.text) and "?" not in later.text
+        if is_reason and len(later.text) <= _MAX_SENTENCE_CHARS:
+            parts.append(later.text)
+    return parts
+
+
+def _with_occasion(found: Candidate, name: str, before: Message | None) -> Candidate:
+    """A bare choice gets the agent's words on it, in quotation marks so that they bind no one."""
+    about = [s.text for s in sentences(before.text) if name in s.text.lower()] if before else []
+    telling = [text for text in about if len(text) > 30 and not text.endswith((":", "?"))]
+    if not (before and telling):
+        return found
+    quoted = shortened(telling[0], _CONTEXT_CHARS).replace('"', "'")
+    return found._replace(
+        content=f'{found.content} (after: "{quoted}")', cites=(before.idx, *found.cites)
+    )
+
+
+def _option_taken(text: str, before: Message) -> str:
+    """The agent's own words for the option, if just one line bears its number."""
+    taken = _TAKES_OPTION.match(text)
+    if not taken or "?" in text or PASSING.search(text.lower()):
+        return ""
+    for label in (rf"(?:option|approach) {taken[1]}\W+", rf"{taken[1]}[.)] +"):
+        lines = re.findall(rf"(?im)^[#* ]*{label}(.+)", before.text)
+        if lines:
+            option = unmarked(lines[0]).rstrip(":")
+            is_clear = len(lines) == 1 and len(key_stems(option)) > 2
+            return option if is_clear and len(option) <= _MAX_SENTENCE_CHARS else ""
+    return ""
