@@ -1,0 +1,1 @@
+"""Views across the stores, for the browser and the tray."""

@@ -1,0 +1,50 @@
+"""Operations run in threads, so that a slow one holds up no other request."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import anyio
+
+from recall.core.context import Context
+from recall.core.errors import BusyError, NotFoundError, RecallError, UsageError, describe_os_error
+from recall.retrieval.scopes import SESSION_VARIABLES
+
+T = TypeVar("T")
+
+_THREADS = 16
+_STATUSES = ((UsageError, 400), (NotFoundError, 404), (BusyError, 503), (RecallError, 409))
+
+
+class Workers:
+    """Lends each request a context whose stores are already open."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        # An agent may have started the server, but the requests are not from its session.
+        self._env = {name: text for name, text in ctx.env.items() if name not in SESSION_VARIABLES}
+        self._idle: list[Context] = []
+        self._limiter = anyio.CapacityLimiter(_THREADS)
+
+    async def run(self, work: Callable[[Context], T]) -> T:
+        return await anyio.to_thread.run_sync(self.run_here, work, limiter=self._limiter)
+
+    def run_here(self, work: Callable[[Context], T]) -> T:
+        try:
+            lent = self._idle.pop()
+        except IndexError:
+            lent = Context(self._ctx.home, cwd=self._ctx.cwd, env=self._env)
+        try:
+            return work(lent.at())
+        finally:
+            self._idle.append(lent)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+
+def failure(error: RecallError | OSError) -> tuple[int, str]:
+    """The HTTP status and the message."""
+    if isinstance(error, OSError):
+        return 500, describe_os_error(error)
+    return next(status for kind, status in _STATUSES if isinstance(error, kind)), str(error)
