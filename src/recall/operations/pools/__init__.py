@@ -1,0 +1,1 @@
+"""Pools: sharing memories with other devices and people."""

@@ -1,0 +1,1 @@
+"""Sharing memories between devices and people, through a signed log in git or PostgreSQL."""
