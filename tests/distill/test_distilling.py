@@ -12,7 +12,7 @@ def test_a_short_decision_is_known_by_the_end_of_its_turn(cli, repo):
     assert run_worker(chat)["ok"]
     [memory] = cli.json("list")
     assert (memory["role"], memory["content"]) == ("decision", DECISION)
-    assert (memory["source_kind"], memory["session"]) == ("extracted", chat.id)
+    assert (memory["source_kind"], memory["session_id"]) == ("extracted", chat.id)
     assert (memory["claim_key"], memory["stance"]) == ("decision.orders", "prefers")
     assert DECISION in cli("wake").out
     assert DECISION in (repo.parent / ".recall/MEMORY/DECISIONS.md").read_text()
@@ -130,7 +130,7 @@ def test_a_fork_adds_only_what_is_its_own(cli, repo):
     fork = chat.fork().turn("Never deploy on Fridays.")
     assert cli.json("distill")["messages"] == 2
     assert current(cli) == ["Never deploy on Fridays.", REVERSAL]
-    assert memories(cli)[0]["session"] == fork.id
+    assert memories(cli)[0]["session_id"] == fork.id
 
 
 def test_tool_output_and_subagents_decide_nothing(cli, repo):

@@ -31,6 +31,9 @@ decision: We will not use Redis for caching because ops cannot run it.
 decision: We are not going to use Kubernetes.
 decision: We ruled out DynamoDB because of the cost.
 decision: Switch the orders service to MySQL.
+decision: Use Redis for the queue.
+decision: The queue moved to SQS.
+decision: Use Temporal instead of Airflow.
 constraint: Never commit directly to main.
 constraint: NEVER log access tokens!
 constraint: Always run the migrations before deploying.
@@ -221,6 +224,8 @@ def test_a_guess_or_a_failed_fix_is_no_lesson():
         ("We decided against GraphQL.", "We decided to use GraphQL after all.", True),
         ("I prefer tabs.", "I prefer spaces over tabs.", True),
         ("Always use npm.", "Let's switch to pnpm.", True),
+        ("Use Redis for the queue.", "The queue moved to SQS.", True),
+        ("We chose Temporal for workflows.", "We switched to Airflow for workflows.", True),
         ("We chose PostgreSQL for orders.", "We chose MongoDB for analytics.", False),
         ("We chose PostgreSQL over MongoDB for orders.", "We chose MongoDB for analytics.", False),
         ("We chose PostgreSQL for orders.", "We chose Kafka for orders.", False),

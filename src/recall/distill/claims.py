@@ -14,6 +14,10 @@ _STANCES = {True: ("prefers", "requires"), False: ("rejects", "forbids")}
 _CHANGE_OF_MIND = r"(?i)\b(?:switch|instead|changed?|mov(?:e|ing)|migrat|replac|after all|revers)"
 # A name that `check` does not know: Vite, AudioWorklet. Not a file, a symbol or a shouted word.
 _SPELLED_NAME = r"(?<![\w`/.@-])(?:[A-Z][a-z0-9]+){1,2}[A-Z]{0,3}(?![\w`/(]|\.\w)"
+_NOT_A_SYMBOL = (
+    r"(?<!Service)(?<!Manager)(?<!Error)(?<!Handler)(?<!Helper)(?<!Controller)(?<!Component)"
+    r"(?! (?:tool|agent|skill|class|component|method|function|type|helper|interface|button)s?\b)"
+)
 
 
 class Stand(NamedTuple):
@@ -21,6 +25,7 @@ class Stand(NamedTuple):
     thing: frozenset[str]
     place: frozenset[str]  # where it applies; empty for the whole project
     is_name: bool
+    job: frozenset[str]  # the place, with words such as "cache" that tell what the thing is for
 
 
 class Claim(NamedTuple):
@@ -31,13 +36,18 @@ class Claim(NamedTuple):
 
 def chosen_names(text: str) -> list[str]:
     """The tools and techniques that a sentence is for or against, as it spells them."""
-    spelled = {name.lower() for name in re.findall(_SPELLED_NAME, text[1:])}
+    spelled = {name.lower() for name in re.findall(_SPELLED_NAME + _NOT_A_SYMBOL, text[1:])}
     return [
         _as_spelled(position.label, text).lower()
         for position in _positions(text)
         if position.is_name
         and (position.stems & known().neighbours.keys() or position.label in spelled)
     ]
+
+
+def has_rivals(text: str) -> bool:
+    """Whether it is for or against one of the things that a project picks just one of."""
+    return any(position.stems & known().rivals.keys() for position in _positions(text))
 
 
 def claim_of(role: str, text: str) -> Claim:
@@ -71,8 +81,11 @@ def reverses(later: str, earlier: str) -> bool:
 
 def agrees(later: str, earlier: str) -> bool:
     """Whether the later takes no stand on a named thing that the earlier did not."""
-    new = stands(later)
-    return bool(new) and all(stand.is_name for stand in new) and new <= stands(earlier)
+    old = stands(earlier)
+    return bool(stands(later)) and all(
+        new.is_name and any(new[:3] == each[:3] and new.job <= each.job for each in old)
+        for new in stands(later)
+    )
 
 
 @lru_cache(4096)
@@ -86,6 +99,7 @@ def stands(text: str) -> frozenset[Stand]:
             frozenset({*position.stems, position.deed} - {""}),
             _place(position) or (frozenset() if position.wanted else chosen),
             position.is_name,
+            frozenset(position.slot - known().hollow),
         )
         for position in positions
     )
@@ -124,14 +138,17 @@ def _turns_on(new: Stand, old: Stand) -> bool:
 
 
 def _displaces(new: Stand, old: Stand, is_change: bool) -> bool:
-    if not (new.wanted and old.wanted and _is_same_place(new.place, old.place)):
-        return False
+    """Whether both want something for one job, which only one of the two can have."""
     knowledge = known()
-    table = knowledge.neighbours if new.place else knowledge.rivals
-    if any(old.thing & table.get(stem, set()) for stem in new.thing):
-        return True
+    is_same_job = bool(new.job) and _is_same_place(new.job, old.job)
+    if not (new.wanted and old.wanted) or new.thing == old.thing:
+        return False
+    if any(old.thing & knowledge.rivals.get(stem, set()) for stem in new.thing):
+        return _is_same_place(new.place, old.place)
+    if any(old.thing & knowledge.neighbours.get(stem, set()) for stem in new.thing):
+        return is_same_job and (is_change or new.job != new.place or old.job != old.place)
     are_known = new.thing & knowledge.neighbours.keys() and old.thing & knowledge.neighbours.keys()
-    return bool(new.place) and is_change and not are_known and new.is_name == old.is_name
+    return is_same_job and is_change and not are_known and new.is_name == old.is_name
 
 
 def _as_spelled(label: str, text: str) -> str:

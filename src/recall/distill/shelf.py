@@ -22,10 +22,10 @@ _IMPORTANCE = {**dict.fromkeys(GUIDANCE, 5), "learning": 4, "todo": 4, "note": 3
 _OLD_MS = 90 * DAY_MS
 _CURRENT_SUMMARIES = 3
 _OPEN_TODOS = 200
-_SAME, _RESTATED, _COVERED = 0.85, 0.6, 0.75  # shares of telling words
+_SAME, _RESTATED = 0.85, 0.6  # shares of telling words
 _DENIAL = r"(?i)n't\b|\b(?:not|never|no|against|avoid|stop|drop\w*|reject\w*|ruled out)\b"
 _TIMING = key_stems("eventually point someday next week sprint month tomorrow follow forget list")
-_DOING = key_stems("add write implement create update fix finish")
+_DOING = key_stems("add write implement create update fix finish complete")
 
 
 class Said(NamedTuple):
@@ -122,13 +122,11 @@ class Shelf:
         return f"{key or draft.role + '.'}-{digest_of(content)[:6]}" if is_taken else key
 
     def _put_outcome(self, writer: Writer, said: Said) -> Memory | None:
-        stems = key_stems(said.candidate.content)
+        stems = key_stems(said.candidate.content) - _DOING
         done = [
             todo
             for todo, task in self.open_todos.values()
-            if len(task & stems) > 1
-            and share(task, stems) >= _COVERED
-            and self._precedes(todo, said)
+            if _covers(stems, task) and self._precedes(todo, said)
         ]
         written = (
             writer.add(self._draft(writer, said)._replace(role="breadcrumb")) if done else None
@@ -211,6 +209,12 @@ def _repeats(said: Said, memory: Memory) -> bool:
 def _task(todo: Memory) -> frozenset[str]:
     what = re.split(r"(?i) (?:before|after|because|so that|when|once) |[.;] ", todo.content)[0]
     return key_stems(what) - _TIMING - _DOING
+
+
+def _covers(report: frozenset[str], task: frozenset[str]) -> bool:
+    """A report may be shorter than the todo, but one other word can mean another endpoint."""
+    shared = task & report
+    return len(shared) > 1 and share(task, report) >= (_RESTATED if report <= task else _SAME)
 
 
 def _is_extracted(memory: Memory) -> bool:

@@ -9,6 +9,7 @@ class Force(Enum):
     DECLARED = auto()  # it counts wherever it stands, also in a pasted document
     PLAIN = auto()  # it counts in what the user typed, unless that is for the task at hand
     IF_NAMED = auto()  # and only if it is about a tool or a technique with a name
+    IF_KNOWN = auto()  # and only if that name is a well-known one, or is set against another
     IF_UNTOUCHED = auto()  # and only if the agent did not set to work at once
 
 
@@ -21,7 +22,7 @@ class Cue(NamedTuple):
 _WE = r"(?:we|i|(?:the|our|my) team)"
 _HAVE = r"(?:'ve| have| has| had)?(?: (?:all|just|now|also|already|finally|officially))?"
 _ARE = r"(?:'re| are|'m| am| is)(?: (?:now|also|still|definitely))?"
-_WILL = r"(?:'ll| will|'re going to| are going to|'re gonna)(?: (?:just|now|also|only))?"
+_WILL = r"(?:'ll| will| won't|(?:'re| are)(?: not)? go(?:ing to|nna))(?: (?:just|now|also|only))?"
 _LETS = r"(?:let'?s|let us|we should|i want to|i'd like to)(?: (?:just|also|now|actually))?"
 _CHOOSE = r"(?:go with|stick (?:with|to)|standardi[sz]e on|settle on|adopt)"
 _CHANGE = r"(?:use|switch|move|migrate|drop|ditch|replace|keep|stop using|not use)"
@@ -89,13 +90,15 @@ _TABLE = (
     (
         "constraint",
         Force.IF_UNTOUCHED,
-        r"^(?!(?:you|i|we|there|something)\b).{3,60}\bmust "
-        r"(?!have (?:been|\w+ed)|be (?:an?|the|some)\b)",
+        r"^(?!(?:you|i|we|there|something|the (?:bug|issue|problem|error))\b).{3,60}\bmust "
+        r"(?!have (?:been|\w+ed|gone|got)|be (?:an?|the|some\w*|in the|in here|down|wrong|broken"
+        r"|stale|off|related|caused|why|because|\w+ing)\b)",
     ),
     (
         "preference",
         Force.PLAIN,
         rf"\b{_WE} (?:(?:really|much|generally|strongly|always|usually|personally) )?prefer\b"
+        r"(?! the (?!.* (?:over|to|for) ))"
         r"|\bi (?:always|never) (?:want|like)\b|\bmy preference is\b"
         r"|\bi (?:hate|dislike|don't like|do not like|like) (?:it )?when you\b"
         r"|\bi like (?:my \w+|to keep)\b",
@@ -122,9 +125,14 @@ _TABLE = (
         rf"|\bwe{_ARE} (?:not )?using\b.* (?:for|instead|not|as|now)\b"
         r"|\b(?:this|our|the) (?:project|repo|codebase|team) uses\b"
         rf"|{_CLAUSE}(?:{_CHOOSE}|(?:switch|migrate) (?:\S+ ){{0,5}}to) "
-        rf"|{_CLAUSE}use .*(?:\binstead of|\brather than|, not?|\bfor all|{_HERE})\b",
+        r"|^(?:the|our) [\w -]{3,40} (?:moved|migrated|switched) (?:from \S+ )?to ",
     ),
-    ("constraint", Force.IF_NAMED, rf"{_CLAUSE}(?:(?:don't|do not|we can't) use|stop using) "),
+    (
+        "decision",
+        Force.IF_KNOWN,
+        rf"{_CLAUSE}use .*(?:\binstead of|\brather than|, not?|\bfor (?:all|the|our)|{_HERE})\b",
+    ),
+    ("constraint", Force.IF_KNOWN, rf"{_CLAUSE}(?:(?:don't|do not|we can't) use|stop using) "),
     ("preference", Force.IF_NAMED, r"\bi(?:'d| would) (?:rather|prefer)\b|\bi don't want to use\b"),
 )
 CUES = tuple(Cue(role, force, re.compile(pattern)) for role, force, pattern in _TABLE)
@@ -136,6 +144,7 @@ UNSURE = re.compile(
     r"|haven't|have not|hasn't|didn't|did not|once|until|before|why|what|how|for example|e\.g"
     r"|says?|said|claims?|suggest\w*|recommend\w*|told|writes?|wrote|reads|states|mentions"
     r"|originally|initially|at first|used to|remind me|did)\b"
+    r"|\b(?:check|verify|confirm|make sure|ensure|find|explain|document|mention|assert)\b[^,;]*$"
 )
 QUESTION = re.compile(
     r"\?[\s\"')!]*$|^(?:why|what|how|which|where|who|(?:can|could|should|shall|would|will|do|does"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from recall.distill.candidate import Candidate
-from recall.distill.claims import chosen_names
+from recall.distill.claims import chosen_names, has_rivals
 from recall.distill.noise import is_noise
 from recall.distill.rules.cues import CUES, PASSING, QUESTION, UNSURE, Cue, Force
 from recall.distill.rules.scan import mentions_any
@@ -12,6 +12,7 @@ from recall.distill.sentences import Sentence, sentences, shortened, unmarked
 from recall.distill.terms import key_stems
 from recall.distill.turns import Turn
 from recall.history.blocks import Message
+from recall.memory.record import GUIDANCE
 
 _TYPED_CHARS = 1500  # more prose than this is a pasted document, with a typed first line at most
 _MAX_SENTENCE_CHARS = 420
@@ -75,10 +76,19 @@ def stated_in(turn: Turn, before: Message | None, *, is_notes: bool = False) -> 
             yield Candidate("decision", content, f"{text}\n{option}", (before.idx, prompt.idx))
         elif (cue := _cue_of(text, turn, is_typed)) and (parts := _in_context(text, said, place)):
             found = Candidate(cue.role, " ".join(parts), "\n".join(parts), (prompt.idx,))
-            if len(key_stems(found.content)) >= _SELF_SUFFICIENT_TERMS:
-                yield found
-            elif names := chosen_names(text):
-                yield _with_occasion(found, names[0], before)
+            yield from _standing_alone(found, cue, before)
+
+
+def _standing_alone(found: Candidate, cue: Cue, before: Message | None) -> Iterator[Candidate]:
+    terms = len(key_stems(found.content))
+    if terms >= _SELF_SUFFICIENT_TERMS + (cue.role in ("learning", "note")):
+        yield found
+    elif cue.role in GUIDANCE and (names := chosen_names(found.content)):
+        yield _with_occasion(found, names[0], before)
+    elif (
+        terms and cue.role in GUIDANCE and (cue.force is Force.DECLARED or " use " in found.content)
+    ):
+        yield found
 
 
 def _statement(sentence: str) -> str:
@@ -106,10 +116,11 @@ def _holds(cue: Cue, text: str, own_words: str, turn: Turn) -> bool:
         return not re.search(r"\b(?:decided|chose) (?:nothing|whether)|\byet\b|\btbd\b", own_words)
     if cue.role != "todo" and PASSING.search(own_words):
         return False
-    if cue.force is Force.IF_NAMED:
-        return not re.search(r"\b(?:if|maybe|to (?:see|check|test|try))\b", own_words) and bool(
-            chosen_names(text)
-        )
+    if cue.force in (Force.IF_NAMED, Force.IF_KNOWN):
+        if re.search(r"\b(?:if|maybe|to (?:see|check|test|try))\b", own_words):
+            return False
+        names = chosen_names(text)
+        return bool(names) if cue.force is Force.IF_NAMED else len(names) > 1 or has_rivals(text)
     return cue.force is Force.PLAIN or not turn.used_tools
 
 
