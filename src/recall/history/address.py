@@ -36,11 +36,15 @@ def index_of(packed: int) -> int:
     return (packed >> _INDEX_SHIFT & 0xFFFFFF) - 1
 
 
+def size_of(packed: int) -> int:
+    return packed >> _SIZE_SHIFT & 31
+
+
 def unpack(packed: int) -> Address:
     return Address(
         packed >> SESSION_SHIFT,
         index_of(packed),
         packed >> _TURN_SHIFT & TURNS - 1,
-        packed >> _SIZE_SHIFT & 31,
+        size_of(packed),
         packed & KIND_MASK,
     )

@@ -153,6 +153,15 @@ class Archive:
             (str(list(numbers)),),
         )
 
+    def prose_profile(self, numbers: Iterable[int]) -> tuple[float, float]:
+        """In these sessions, the share of messages that are prose, and its mean length."""
+        [(messages, prose, chars)] = self.db.rows(
+            "SELECT total(message_count), total(prose_count), total(prose_chars) FROM sessions"
+            " WHERE number IN (SELECT value FROM json_each(?))",
+            (str(list(numbers)),),
+        )
+        return (prose + 1) / (messages + 1), (chars + 1) / (prose + 1)
+
     def active_during(self, periods: Iterable[tuple[int, int]]) -> set[int]:
         selections = (Selection(since_ms=start, before_ms=end) for start, end in periods)
         return {number for selection in selections for number in self.numbers(selection)}

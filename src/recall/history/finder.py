@@ -11,17 +11,20 @@ from recall.history.chat_index import PROSE, TOOL
 from recall.history.ranking import Candidate, Ranking, Scope
 from recall.search.index import DamagedIndexError, Reader
 from recall.search.query import Query
+from recall.search.snippets import Excerpt, Highlighter
 
 if TYPE_CHECKING:
     from recall.search.vectors import Meaning
 
 ALL_ROLES = ("user", "assistant", "tool")
 _SPELLING_SAMPLES = 8
+_MAX_REPEATS_SKIPPED = 30  # each costs a read
 
 
 class Found(NamedTuple):
     session: Session
     message: Message
+    excerpt: Excerpt
     has_all_terms: bool
     copies: list[Session]  # forks that hold the same message
 
@@ -53,10 +56,13 @@ def _find(archive: Archive, reader: Reader, request: Request) -> tuple[list[Foun
             return [], request.query
         page = _Page(archive, request)
         scope = Scope(sessions, request.roles, page.full)
-        page.fill(Ranking(archive, reader, request.query, scope, request.meaning).candidates())
+        page.fill(
+            request.query,
+            Ranking(archive, reader, request.query, scope, request.meaning).candidates(),
+        )
         if page.hits or not (query := _respelled(archive, reader, request.query)):
             return page.hits, request.query
-        page.fill(Ranking(archive, reader, query, scope, None).candidates())
+        page.fill(query, Ranking(archive, reader, query, scope, None).candidates())
         return page.hits, query
 
 
@@ -86,26 +92,28 @@ class _Page:
         self._request = request
         self._counts: Counter[int] = Counter()
         self._by_text: dict[str, list[int]] = {}
-        self._taken: set[tuple[int, int]] = set()
         self.hits: list[Found] = []
         self.full = set(request.skipped_sessions)  # sessions that can take no further hit
 
-    def fill(self, candidates: Iterable[Candidate]) -> None:
-        for place, has_all_terms in candidates:
-            is_needless_title = place.idx == TITLE_INDEX and self._counts[place.session]
-            # A message that grew can have a vector under its old address too.
-            is_repeat = (place.session, place.idx) in self._taken
-            if place.session in self.full or is_needless_title or is_repeat:
-                continue
-            self._taken.add((place.session, place.idx))
-            session = self._archive.numbered(place.session)
-            message = session and self._archive.message(session, place.idx)
-            if session and message and not self._is_copy(session, message):
-                self._by_text.setdefault(message.text, []).append(len(self.hits))
-                self.hits.append(Found(session, message, has_all_terms, []))
-                self._count(session, 1)
+    def fill(self, query: Query, candidates: Iterable[Candidate]) -> None:
+        for hit in _repeats_last(self._read(Highlighter(query), candidates)):
+            if hit.session.number not in self.full and not self._is_copy(hit):
+                self._by_text.setdefault(hit.message.text, []).append(len(self.hits))
+                self.hits.append(hit)
+                self._count(hit.session, 1)
                 if len(self.hits) == self._request.limit:
                     return
+
+    def _read(self, highlighter: Highlighter, candidates: Iterable[Candidate]) -> Iterator[Found]:
+        taken = set()  # a message that grew can have a vector under its old address too
+        for (number, idx, *_), has_all_terms in candidates:
+            is_needless_title = idx == TITLE_INDEX and self._counts[number]
+            if number in self.full or is_needless_title or (number, idx) in taken:
+                continue
+            taken.add((number, idx))
+            session = self._archive.numbered(number)
+            if session and (message := self._archive.message(session, idx)):
+                yield Found(session, message, highlighter.excerpt(message.text), has_all_terms, [])
 
     def _count(self, session: Session, change: int) -> None:
         self._counts[session.number] += change
@@ -114,24 +122,37 @@ class _Page:
         else:
             self.full.discard(session.number)
 
-    def _is_copy(self, session: Session, message: Message) -> bool:
+    def _is_copy(self, new: Found) -> bool:
         """If a hit is the same message in a fork, credit it to the older of the two sessions."""
-        for number in self._by_text.get(message.text, ()):
+        for number in self._by_text.get(new.message.text, ()):
             hit = self.hits[number]
-            if session not in (hit.session, *hit.copies) and _are_copies(hit, session, message):
-                if _is_older(session, hit.session):
+            if new.session not in (hit.session, *hit.copies) and _are_copies(hit, new):
+                if _is_older(new.session, hit.session):
                     self._count(hit.session, -1)
-                    self._count(session, 1)
-                    copies = [hit.session, *hit.copies]
-                    self.hits[number] = Found(session, message, hit.has_all_terms, copies)
+                    self._count(new.session, 1)
+                    self.hits[number] = new._replace(copies=[hit.session, *hit.copies])
                 else:
-                    hit.copies.append(session)
+                    hit.copies.append(new.session)
                 return True
         return False
 
 
-def _are_copies(hit: Found, session: Session, message: Message) -> bool:
-    one, other = hit.session, session
+def _repeats_last(hits: Iterator[Found]) -> Iterator[Found]:
+    """Boilerplate that matches part of the query is shown once before anything is repeated."""
+    seen: dict[str, Found] = {}
+    repeats: list[Found] = []
+    for hit in hits:
+        gist = "" if hit.has_all_terms else hit.excerpt.gist
+        first = seen.setdefault(gist, hit) if gist else hit
+        if first is hit or len(repeats) == _MAX_REPEATS_SKIPPED or _are_copies(first, hit):
+            yield hit
+        else:
+            repeats.append(hit)
+    yield from repeats
+
+
+def _are_copies(hit: Found, new: Found) -> bool:
+    one, other, message = hit.session, new.session, new.message
     if one.parent == other.id or other.parent == one.id:
         return hit.message.kind == message.kind
     is_same_record = (hit.message.ts, hit.message.uid) == (message.ts, message.uid)

@@ -25,8 +25,7 @@ if TYPE_CHECKING:
 _POOL = 300
 _TOOL_POOL = 60
 _TOOL_WEIGHT = 0.5
-# In output of 2 KB and more, the words of a question meet by chance.
-_DUMP_SIZE = 12
+_LONG = 12  # the size in an address of 2 KB and more
 
 Scores = dict[int, float]  # by packed address
 # A stage takes how many times the usual pool to fetch, and says whether that was everything.
@@ -91,24 +90,27 @@ class Ranking:
         if complete and (self._meaning or (is_all and len(self._query.clauses) > 1)):
             scores = self._any_prose(scale, complete)[0]
         else:
-            scores = self._weighed(self._with_proximity(complete))
-        return {packed: scores[packed] for packed in complete if packed in scores}, is_all
+            scores = self._weighed(self._by_words(complete))
+        leaders = self._leaders({at: scores[at] for at in complete if at in scores})
+        return leaders, is_all or not leaders
 
     def _complete_tool(self, scale: int) -> tuple[Scores, bool]:
         scores = self._top(self._all_terms(TOOL), TOOL, _TOOL_POOL * scale, scale)
         self._complete.update(scores)
+        leaders = self._leaders(scores)
+        return leaders, len(scores) < _TOOL_POOL * scale or not leaders
+
+    def _leaders(self, complete: Scores) -> Scores:
+        """In a long message a question's words meet by chance, so it competes by its score."""
         if not self._query.is_question or len(self._query.clauses) == 1:
-            return scores, len(scores) < _TOOL_POOL * scale
-        brief = {at: score for at, score in scores.items() if address.unpack(at).size < _DUMP_SIZE}
-        return brief, len(scores) < _TOOL_POOL * scale or not brief
+            return complete
+        return {at: score for at, score in complete.items() if address.size_of(at) < _LONG}
 
     def _partial(self, scale: int) -> tuple[Scores, bool]:
         prose, is_all = self._any_prose(scale, {})
         tool = self._top(self._any_term(TOOL), TOOL, _TOOL_POOL * scale, scale)
-        weight = _TOOL_WEIGHT / (
-            self._matcher.full_score(self._query.clauses, PROSE) if self._meaning else 1
-        )
-        scores = prose | {packed: score * weight for packed, score in tool.items()}
+        lowered = {packed: score * _TOOL_WEIGHT for packed, score in tool.items()}
+        scores = prose | (self._fused(lowered, {}) if self._meaning else lowered)
         return scores, is_all and len(tool) < _TOOL_POOL * scale
 
     def _any_prose(self, scale: int, known: Scores) -> tuple[Scores, bool]:
@@ -120,15 +122,18 @@ class Ranking:
                 then = self._archive.active_during(map(signals.widened, self._query.periods))
                 dated = restricted(query, [self._in_sessions(then)])
                 scores |= self._top(dated, PROSE, _POOL // 2, scale) if then else {}
-            scores = self._with_proximity(known | scores)
+            scores = self._by_words(known | scores)
             if self._meaning:
                 cosines, is_all_similar = self._similar(scale)
-                full = self._matcher.full_score(self._query.clauses, PROSE)
-                shares = {packed: score / full for packed, score in scores.items()}
-                scores = self._meaning.fused(shares, cosines)
+                scores = self._fused(scores, cosines)
                 is_all = is_all and is_all_similar
             self._prose_rounds[scale] = self._weighed(scores), is_all
         return self._prose_rounds[scale]
+
+    def _fused(self, scores: Scores, cosines: Scores) -> Scores:
+        assert self._meaning
+        full = self._matcher.full_score(self._query.clauses, PROSE) or 1.0
+        return self._meaning.fused({at: score / full for at, score in scores.items()}, cosines)
 
     def _similar(self, scale: int) -> tuple[Scores, bool]:
         from recall.history.chat_vectors import in_scope
@@ -138,15 +143,15 @@ class Ranking:
         cosines = self._meaning.nearest(_POOL * scale, in_scope(sessions, full, roles))
         return cosines, len(cosines) < _POOL * scale
 
-    def _with_proximity(self, scores: Scores) -> Scores:
+    def _by_words(self, scores: Scores) -> Scores:
+        sessions = {packed >> SESSION_SHIFT for packed in scores}
         if scores and (nearby := self._matcher.near_each_other(self._query.clauses, PROSE)):
-            sessions = {packed >> SESSION_SHIFT for packed in scores}
             # Reading positions is slow, so only the pool's sessions are looked at.
             query = restricted(nearby, [self._in_sessions(sessions)])
             for packed, score in self._reader.top(query, len(scores)):
                 if packed in scores:
                     scores[packed] += score * signals.WEIGHTS.proximity
-        return scores
+        return signals.at_true_length(scores, *self._archive.prose_profile(sessions))
 
     def _weighed(self, scores: Scores) -> Scores:
         sessions = {packed >> SESSION_SHIFT for packed in scores}

@@ -10,6 +10,7 @@ from recall.search.dates import Period
 _DAY_MS = 86_400_000
 _DATE_SLACK_DAYS = 3
 _RECENCY_DAYS = 30
+_K1, _B = 1.2, 0.75  # of BM25 in tantivy
 # The typical number of characters for each of an address's sizes.
 _CHARS = [0.75 * 2**size for size in range(32)]
 # A short message leans on those around it; a long one says what it is about.
@@ -42,7 +43,7 @@ def weighed(
     squares = dict.fromkeys(spans, 0.0)
     for place, score in zip(places, own, strict=True):
         squares[place.session] += score * score
-    timeliness = _timeliness(spans, periods, weights)
+    timeliness = _timeliness(spans, periods)
     substance = [min(chars / 250, 1) ** weights.substance for chars in _CHARS]
     return {
         packed: (
@@ -81,15 +82,29 @@ def _neighbour_scores(places: Sequence[address.Address], own: Sequence[float]) -
     return around
 
 
-def _timeliness(
-    spans: Mapping[int, Period], periods: Sequence[Period], weights: Weights
-) -> dict[int, float]:
+def _timeliness(spans: Mapping[int, Period], periods: Sequence[Period]) -> dict[int, float]:
     latest = max((end for _, end in spans.values()), default=0)
     factors = {
-        session: 1 + weights.recency / (1 + (latest - end) / (_RECENCY_DAYS * _DAY_MS))
+        session: 1 + WEIGHTS.recency / (1 + (latest - end) / (_RECENCY_DAYS * _DAY_MS))
         for session, (_, end) in spans.items()
     }
     for session, (start, end) in spans.items() if periods else ():
         gap = min(max(3 * (first - end), start - last, 0) for first, last in periods)
-        factors[session] *= 1 + weights.date / (1 + gap / (_DATE_SLACK_DAYS * _DAY_MS))
+        factors[session] *= 1 + WEIGHTS.date / (1 + gap / (_DATE_SLACK_DAYS * _DAY_MS))
     return factors
+
+
+def at_true_length(
+    scores: Mapping[int, float], share: float, mean_chars: float
+) -> dict[int, float]:
+    """tantivy averages a field's length over all messages, though only `share` of them are prose.
+
+    So BM25 takes ordinary prose for long. This undoes that, exactly for a word that occurs once.
+    """
+
+    def damping(length: float) -> float:
+        return 1 + _K1 * (1 - _B + _B * length)
+
+    lengths = (chars / mean_chars for chars in _CHARS)
+    factors = [damping(n / share) / damping(n) for n in lengths]
+    return {packed: score * factors[address.size_of(packed)] for packed, score in scores.items()}

@@ -128,15 +128,13 @@ def sessions_about_file(ctx: Context, path: str, limit: int = 30) -> list[Hit]:
 
 def _hits(ctx: Context, archive: Archive, request: "Request", method: Method) -> list[Hit]:
     from recall.history.finder import find
-    from recall.search.snippets import Highlighter
 
     meaning = method.against(ctx, "chats", archive.meta("epoch"))
     found, query = find(archive, request._replace(meaning=meaning))
-    highlighter = Highlighter(query)
     hits = []
-    for rank, (session, message, has_all_terms, copies) in enumerate(found, 1):
+    for rank, (session, message, excerpt, has_all_terms, copies) in enumerate(found, 1):
         hit = _hit(session, rank)
-        hit["snippet"] = highlighter.snippet(message.text)
+        hit["snippet"] = excerpt.snippet
         if message.idx >= 0:
             hit["msg_idx"], hit["role"] = message.idx, ROLE_OF_KIND[message.kind]
         hit["backend"] = method.backend if meaning else "fts"

@@ -49,6 +49,12 @@ def named_periods(text: str) -> list[Period]:
     ]
 
 
+def relative_words(text: str) -> set[str]:
+    """Those of "last week" and the like, which say when and are not in the text that is sought."""
+    phrase = re.search(rf"{_RELATIVE}|\byesterday\b", text.lower())
+    return set(phrase[0].split()) if phrase else set()
+
+
 def _iso(text: str) -> list[tuple[datetime, datetime]]:
     days = map(datetime.fromisoformat, re.findall(r"\b20\d\d-\d\d-\d\d\b", text))
     return [(day, day + timedelta(days=1)) for day in days]

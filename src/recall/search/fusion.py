@@ -1,20 +1,25 @@
 """Joining what keywords found with what vectors found."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 _RANK_CONSTANT = 60
-_MEANING_WEIGHT = 1.0
+_MEANING_WEIGHT = 0.5
+_SHARPNESS = 1.5  # vectors give many texts a little, which context would add up to a lot
+_REPEAT_DISCOUNT = 0.2
 
 Scores = Mapping[int, float]
 
 
 def fused(keywords: Scores, cosines: Scores, method: str = "score") -> dict[int, float]:
-    """`keywords` runs from 0 to about 1, where 1 is a text that holds all of the query."""
+    """In `keywords`, 1 is a text that holds the whole query: when none does, meaning decides."""
     if method == "rank":
         parts = [_reciprocal_ranks(keywords), _reciprocal_ranks(cosines)]
     else:
-        parts = [dict(keywords), _spread(cosines)]
-    return {key: sum(part.get(key, 0.0) for part in parts) for part in parts for key in part}
+        top = max(1.0, max(keywords.values(), default=0.0))
+        parts = [{key: score / top for key, score in keywords.items()}, _spread(cosines)]
+    one, other = parts
+    return {key: (one.get(key, 0.0) + other.get(key, 0.0)) ** _SHARPNESS for key in one | other}
 
 
 def _reciprocal_ranks(scores: Scores) -> dict[int, float]:
@@ -24,8 +29,11 @@ def _reciprocal_ranks(scores: Scores) -> dict[int, float]:
 
 def _spread(cosines: Scores) -> dict[int, float]:
     """Each model has its own range of cosines, so only their spread in the pool says anything."""
-    top = max(cosines.values(), default=0.0)
-    floor = min(min(cosines.values(), default=0.0), top * 0.9)
-    return {
-        key: _MEANING_WEIGHT * (cosine - floor) / (top - floor) for key, cosine in cosines.items()
-    }
+    if max(cosines.values(), default=0.0) <= 0:
+        return {}
+    floor = min(min(cosines.values()), max(cosines.values()) * 0.9)
+    # Equal cosines are one passage said many times, which is boilerplate.
+    repeats = Counter(cosines.values())
+    lead = {key: (c - floor) / repeats[c] ** _REPEAT_DISCOUNT for key, c in cosines.items()}
+    scale = _MEANING_WEIGHT / max(lead.values())
+    return {key: each * scale for key, each in lead.items()}

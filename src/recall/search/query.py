@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from recall.search import verbs, words
-from recall.search.dates import Period, named_periods
+from recall.search.dates import Period, named_periods, relative_words
 
 MAX_CLAUSES = 64  # a pasted page is still a query; its first distinct words stand for it
 
@@ -77,15 +77,20 @@ def parse_query(text: str) -> Query:
     if not wanted:  # "-rf" alone is something to find
         wanted, excluded = excluded, []
     meaningful = [clause for clause in wanted if not _is_stop_word(clause)] or wanted
+    is_question = len(meaningful) < len(wanted)
+    if periods := named_periods(text):
+        when = relative_words(text)
+        meaningful = [
+            c for c in meaningful if c.text.lower().strip("?!.") not in when
+        ] or meaningful
     distinct = {frozenset(clause.terms): clause for clause in meaningful}
     clauses = list(distinct.values())[:MAX_CLAUSES]
-    is_question = len(meaningful) < len(wanted)
     return Query(
         tuple(clauses),
         tuple(excluded[:MAX_CLAUSES]),
         has_operators,
         is_question,
-        named_periods(text),
+        periods,
     )
 
 

@@ -3,14 +3,21 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from recall.core.markup import one_line, printable
 from recall.search import words
 from recall.search.query import Query, Term
 
 _MAX_MATCHES_PER_TERM = 12
+_GIST_CHARS = 20
 
 Match = tuple[int, int, int]  # start, end, and the number of the clause
+
+
+class Excerpt(NamedTuple):
+    snippet: str
+    gist: str  # the matches with a little of their own lines: the same wherever it was pasted
 
 
 class Highlighter:
@@ -31,13 +38,16 @@ class Highlighter:
         return sorted(found)
 
     def snippet(self, text: str, width: int = 160) -> str:
+        return self.excerpt(text, width).snippet
+
+    def excerpt(self, text: str, width: int = 160) -> Excerpt:
         if not text.isascii():
             from unicodedata import normalize
 
             text = normalize("NFC", text)
         matches = self.matches(text)
         if not matches:
-            return one_line(text, width)
+            return Excerpt(one_line(text, width), "")
         shown = _richest_window(matches, width)
         margin = max(width - (shown[-1][1] - shown[0][0]), 20)
         start = max(shown[0][0] - margin // 2, 0)
@@ -47,7 +57,11 @@ class Highlighter:
         if end < len(text) and (space := text.rfind(" ", shown[-1][1], end)) >= 0:
             end = space
         marked = _marked(text, [m for m in matches if start <= m[0] and m[1] <= end], start, end)
-        return "…" * (start > 0) + " ".join(printable(marked).split()) + "…" * (end < len(text))
+        snippet = "…" * (start > 0) + " ".join(printable(marked).split()) + "…" * (end < len(text))
+        first, last = shown[0][0], shown[-1][1]
+        before = text[max(first - _GIST_CHARS, 0) : first].rpartition("\n")[2]
+        after = text[last : last + _GIST_CHARS].partition("\n")[0]
+        return Excerpt(snippet, before + text[first:last] + after)
 
 
 def _needle(term: Term) -> tuple[str, str, str]:

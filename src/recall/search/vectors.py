@@ -20,6 +20,7 @@ from recall.search.embedding import Matrix
 from recall.search.passages import MAX_PASSAGES
 
 _HEADER_BYTES = 8192
+_CENTRE_SAMPLE = 300
 _MIN_COSINE = 0.15  # less is noise in any model
 
 Keys = NDArray[np.uint64]
@@ -62,6 +63,7 @@ class VectorFile:
         opened = self._open()
         if opened is None or not len(rows := opened[1]):
             return {}
+        query = _off_centre(query, rows["vector"])
         cosines = (
             1 - np.asarray(numkong.cdist(rows["vector"], _bytes(query), metric="angular"))[:, 0]
         )
@@ -131,10 +133,25 @@ class Meaning(NamedTuple):
 
     def nearest(self, limit: int, allowed: KeyTest | None = None) -> dict[int, float]:
         found = self.file.nearest(self.vector, limit, allowed)
-        return {key: cosine for key, cosine in found.items() if cosine >= _MIN_COSINE}
+        return {key: each for key, each in found.items() if each >= _MIN_COSINE or not self.alone}
 
     def fused(self, keywords: dict[int, float], cosines: dict[int, float]) -> dict[int, float]:
-        return fusion.fused(keywords, cosines, self.fusion)
+        scores = fusion.fused(keywords, cosines, self.fusion)
+        return {k: each for k, each in scores.items() if k in keywords or cosines[k] >= _MIN_COSINE}
+
+
+def _off_centre(query: Matrix, vectors: NDArray[np.int8]) -> Matrix:
+    """Without half of what all the texts have in common, which tells none of them apart."""
+    if len(vectors) < _CENTRE_SAMPLE:
+        return query
+    sample = vectors[:: len(vectors) // _CENTRE_SAMPLE].astype(np.float32)
+    shifted: Matrix = _unit(query) - _unit(sample).mean(axis=0) / 2
+    return shifted
+
+
+def _unit(vectors: Matrix) -> Matrix:
+    scaled: Matrix = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+    return scaled
 
 
 def _row_type(dimensions: int) -> np.dtype[Any]:
