@@ -15,8 +15,9 @@ from recall.retrieval.scopes import visible_scopes
 from recall.search.query import Clause, Query, Term
 from recall.search.words import plain_words
 
-_MAX_SEARCHES = 4  # a long prompt's clauses share them
-_HITS_PER_SEARCH = 16
+_MAX_SEARCHES = 3  # a long prompt's clauses share them, so that none crowds out the others
+_ASKED_HITS = 24
+_MENTIONED_HITS = 8
 _MAX_WORDS_PER_SEARCH = 120
 _MAX_CURRENT = 20  # entries of one family
 
@@ -54,11 +55,12 @@ class Checker:
 
     def of_text(self, request: Request, prefix: str = "") -> list[Ruling]:
         where = self._where._replace(roles=GUIDANCE, claim_key_prefix=prefix)
-        hits = self._asked_about(request, where) + self._search(request.mentioned_words(), where)
+        hits = self._asked_about(request, where)
+        hits += self._search(request.mentioned_words(), where, _MENTIONED_HITS)
         touched = [
             hit
             for hit in {hit.id: hit for hit in hits}.values()
-            if request.concerns(doctrine(hit)) or request.judge(doctrine(hit))
+            if request.judge(doctrine(hit)) or request.concerns(doctrine(hit))
         ]
         rulings = self._rulings(touched, request)
         closeness = [self._closeness(request, ruling.family.matched) for ruling in rulings]
@@ -110,19 +112,21 @@ class Checker:
 
     def _asked_about(self, request: Request, where: Filter) -> list[Memory]:
         asked, current = request.asked_words(), where._replace(current=True)
-        shares = (asked[first::_MAX_SEARCHES] for first in range(_MAX_SEARCHES))
+        count = min(len(asked), _MAX_SEARCHES)
+        shares = (
+            [word for words in asked[first::count] for word in words] for first in range(count)
+        )
         return [
-            hit
-            for share in shares
-            for hit in self._search([word for words in share for word in words], current)
+            hit for share in shares for hit in self._search(share, current, _ASKED_HITS // count)
         ]
 
-    def _search(self, words: list[str], where: Filter) -> list[Memory]:
-        distinct = list(dict.fromkeys(words))[-_MAX_WORDS_PER_SEARCH:]
+    def _search(self, words: list[str], where: Filter, limit: int) -> list[Memory]:
+        distinct, half = list(dict.fromkeys(words)), _MAX_WORDS_PER_SEARCH // 2
+        del distinct[half:-half]
         terms = {word: Term(tuple(plain_words(word))) for word in distinct}
         clauses = tuple(Clause(word, (term,)) for word, term in terms.items() if term.words)
         query = Query(clauses, (), has_operators=False)
-        return [match.memory for match in self._store.search(query, where, _HITS_PER_SEARCH)]
+        return [match.memory for match in self._store.search(query, where, limit)]
 
     def _rulings(self, hits: list[Memory], request: Request) -> list[Ruling]:
         groups: dict[str, list[Memory]] = {}

@@ -77,10 +77,11 @@ def _linking_word(
         return _joining(word, after, link, has_content)
     if word in ("that", "which") and has_content and (relative := _relative(before, after)):
         return relative
-    if word in grammar.ASIDES or word == "so-that":
+    is_time = word in ("as", "after", "before", "once") and after[0].word in PERSONS | {"it"}
+    if word in grammar.ASIDES or word == "so-that" or is_time:
         return Link.ASIDE
-    if word in ("as", "after", "before", "once") and after[0].word in PERSONS | {"it"}:
-        return Link.ASIDE
+    if word == "so-it":
+        return Link.PURPOSE
     return _before_verb(word, before, after, has_content)
 
 
@@ -144,6 +145,8 @@ def _before_verb(word: str, before: str, after: list[Token], has_content: bool) 
         return Link.PURPOSE if word == "by" else Link.CONTRARY
     if verb.form != "base" or not has_content or before in _CHAINING or after[0].is_name:
         return None
+    if before in ("switch", "move", "migrate") and verb.kind not in CHOOSING:
+        return None  # "switch to read replicas"
     is_clear = verb.kind in (*CHOOSING, Kind.INSPECT) or following not in grammar.PREPOSITIONS
     return Link.PURPOSE if has_object and is_clear and following != "branch" else None
 

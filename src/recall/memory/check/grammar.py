@@ -53,6 +53,7 @@ APPROVALS = PERMISSIONS | words(
     """better best good nice great idea sense easier simpler cleaner ideal perfect awesome helpful
     appreciate love allowed acceptable handy wise smarter preferable"""
 )
+DISAPPROVALS = words("bad no wrong terrible poor awful stupid dumb silly little less worse")
 # Verbs that show the words before them to be a subject, not a command.
 FINITE = words(
     """needs requires wants seems looks feels keeps fails failed failing crashes crashed hangs broke
@@ -104,7 +105,7 @@ IDIOMS = spellings(
     instead-of: instead of, rather than, in place of, as opposed to, in lieu of
     instead-of: as a replacement for, as an alternative to
     in-favor-of: in favor of, in favour of
-    without: with no, w o, sans, minus
+    without: free of, free from, with no, w o, sans, minus
     without hooks: no-verify
     out: rid of
     off: away from, off of, out of
@@ -120,7 +121,7 @@ IDIOMS = spellings(
     use: make use of, reach for, fall back on, fall back to, take advantage of, roll out
     add: set up, spin up, stand up, wire up, hook up, fire up, bring back, put back, bring in
     add: pull in, throw in, plug in, ^ drop in, swap in, wire in, sprinkle in, mix in
-    so-that: so that, so we can, so it, so they, so i can, so you can
+    so-that: so that, so we can, so i can, so you can
     to: in order to
     and: as well as, along with, &
     now: for now, this time, this once, for once, from now on, going forward, right now, for good
@@ -149,6 +150,17 @@ IDIOMS = spellings(
     to true: to yes, to enabled
     to false: to disabled, to none
     use: drop down to, resort to, lean on, turn to, ^ stick in
+    would be great: is what we should use, makes more sense, is the one, is my pick
+    please: do not hesitate to, dont hesitate to, any objection to, any objections to, ^ proposal to
+    please: ^ about to, ^ request to
+    please we: do you think we could, do you think we can
+    it would be: ^ would not it be, ^ wouldnt it be
+    must: has got to, have got to
+    prefer to: would rather, would sooner
+    drop: ^ away with, ^ down with
+    off: on hold, a no-op, a noop
+    dependencies: dependency list, list of dependencies
+    so-it: so it, so they, so that it, so that they
     manually: by hand
     hardcode: hard-code, hard code, hardcoded, hard-coded, hard coded, hard-coding
     edit manually: hand-edit, hand edit

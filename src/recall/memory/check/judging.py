@@ -119,7 +119,8 @@ def _is_brought_in(pair: Pairing, phrase: Phrase) -> bool:
         return True
     own = next((token for token in phrase.tokens if token.stem == terms[0].stem), None)
     if own and (pair.position.is_name or own.named):
-        return pair.means_the_thing(own, phrase)
+        is_same = own.text.rstrip("s") == terms[0].text.rstrip("s")  # not selection for select
+        return is_same and pair.means_the_thing(own, phrase)
     # An everyday word has to be the main noun: a comment form is no comment.
     plain = essential([token for token in phrase.tokens if not token.is_number])
     is_main = terms[0].stem in meanings_of([Phrase("", plain[-1:] + phrase.tokens[-1:])])
@@ -128,10 +129,11 @@ def _is_brought_in(pair: Pairing, phrase: Phrase) -> bool:
 
 def _is_short_name(pair: Pairing, phrase: Phrase) -> bool:
     """ "A modal" for modal dialogs, if the claim key or the spelling shows that to be its name."""
-    *modifiers, _ = pair.position.terms
-    plain = [token for token in essential(phrase.tokens) if token.stem not in pair.knowledge.parts]
-    return any(
-        [token.stem for token in plain] == [term.stem]
+    *modifiers, last = pair.position.terms
+    first, *others = phrase.tokens
+    is_code = last.text == "code" and all(token.stem in pair.knowledge.parts for token in others)
+    return (is_code or not (others or phrase.is_definite)) and any(
+        first.text == term.text
         and term.word  # the console of console.log is no name of its own
         and (term.stem in pair.doctrine.key or (term.is_proper and pair.position.is_name))
         for term in modifiers

@@ -19,6 +19,8 @@ _DESCRIBING = words("use run get have try keep rely depend follow like love acce
 _BEFORE_VERB = AUXILIARIES | FILLERS | {"not"}
 _HABITUAL = words("always usually often sometimes currently already still normally")
 _TAKING_PREPOSITION = words("move depend rely stay remain switch migrate stick continue go")
+_AFTER_NOUN = FILLERS | {".", "for", "on"}
+_SUMMARY_VERBS = words("add remove drop replace introduce enable disable")
 _COMMANDS = words("git apt apt-get brew cargo gem composer docker kubectl helm sudo dotnet")
 
 
@@ -57,6 +59,10 @@ class Frame:
         return any(token.word in _SWEEPING for token in self._tokens[: self._at])
 
     @property
+    def opens_with_no(self) -> bool:
+        return any(token.word == "no" for token in self._tokens[: self._at])
+
+    @property
     def is_request(self) -> bool:
         verb = self.verb
         if self.is_question or self.past or (self.possible and self.negated and not self.urged):
@@ -69,7 +75,13 @@ class Frame:
             return self.possible and bool(verb and verb.kind in CHOOSING) and self._is_passive()
         if self.personal:
             return self.possible or bool(verb and self._is_announced(verb))
-        return not self.copula and (verb is None or verb.form in ("base", "gerund"))
+        return not self.copula and (
+            verb is None or verb.form in ("base", "gerund") or self._is_summary(verb)
+        )
+
+    def _is_summary(self, verb: Verb) -> bool:
+        """ "Adds X", as a commit message has it."""
+        return verb.form == "present" and verb.base in _SUMMARY_VERBS and bool(self.rest)
 
     def _is_own_desire(self, verb: Verb) -> bool:
         """What another wants, or what a library requires, is only reported."""
@@ -134,6 +146,7 @@ class Frame:
         else:
             return word == "go" and _is_form(next_verb, "base")
         is_told = _is_form(verb, "past") and base not in ("decide", "choose", "get", "allow")
+        is_told |= self._at > 0 and self._word(-1) in ("they", "someone", "somebody", "everyone")
         self.past |= is_told or word in ("keeps", "trying")
         self.negated ^= base in _REVERSING
         self.urged |= not self.subject or base in ("need", "have", "has", "go", "ought")
@@ -144,7 +157,7 @@ class Frame:
         """In "skip testing" and "need caching for it", it is a noun."""
         following, verb = self._word(2), verb_of(self._word(1))
         is_choosing = bool(verb and verb.kind in CHOOSING)
-        is_noun = base in DESIRES or following in (".", "for")
+        is_noun = base in DESIRES or following in _AFTER_NOUN
         return is_choosing or not is_noun
 
     def _take_tool(self) -> None:
@@ -166,13 +179,21 @@ class Frame:
         if verb and (self.personal or self.copula or self._is_verb_due()):
             return self._at
         if verb and is_base and (verb.kind in CHOOSING or self._word(1) in DETERMINERS):
-            return self._at if self._word(1) not in grammar.FINITE else self._at + 1
+            return self._at + self._noun_length()
+        is_base |= bool(verb and verb.form == "gerund" and verb.kind in CHOOSING)
         for index in range(self._at + 1, len(self._tokens)):
             if _is_finite(self._tokens[index - 1 : index + 2], after_command=is_base):
                 while index - 1 > self._at and self._tokens[index - 1].word in FILLERS | {"never"}:
                     index -= 1
                 return index
         return self._at
+
+    def _noun_length(self) -> int:
+        """What looks like a verb is a noun in "import fails" and "switch statements are slow"."""
+        if self._word(1) in grammar.FINITE:
+            return 1
+        is_compound = self._word(1) not in DETERMINERS | grammar.PRONOUNS | grammar.PREPOSITIONS
+        return 2 if is_compound and self._word(2) in AUXILIARIES - {"be", "do"} else 0
 
     def _is_verb_due(self) -> bool:
         """After "please" or "do not" comes a verb. After "make sure" or "no", a subject may."""
@@ -201,7 +222,7 @@ class Frame:
             is_participle = verb.form in ("past", "gerund") or word in ("run", "put", "set", "cut")
             return verb if is_participle else None
         if verb and self.negated and self._tokens[self._at - 1].word == "no":
-            return verb if verb.form == "gerund" else None
+            return verb if verb.form == "gerund" and self._word(1) not in _AFTER_NOUN else None
         if verb:
             is_noun = verb.form == "present" and self.is_bare and self._word(1) in (".", "to", "on")
             return None if is_noun else verb
@@ -229,6 +250,7 @@ class Frame:
         if word.endswith("ing") and self._at == 0 and self._word(1) not in (".", "off", "please"):
             return Verb(word, Kind.TOUCH, "gerund")
         is_ordered = self._at > 0 and self._word(-1) in MODALS | {"to", "always", "never", "not"}
+        is_ordered &= (self._at, self._word(-1)) != (1, "not")
         if self._word(1) in DETERMINERS | grammar.PRONOUNS or (is_ordered and self._word(1) != "."):
             return Verb(word, Kind.MAKE, "past" if word.endswith("ed") else "base")
         return None
@@ -251,8 +273,10 @@ def _is_finite(window: list[Token], *, after_command: bool) -> bool:
     if word in grammar.FINITE:
         return not (after_command and word in ("failed", "failing", "runs"))
     verb = verb_of(word)
-    if verb is None or after_command:
+    if verb is None:
         return False
+    if after_command:  # "queue moved to X", but "commit removed files"
+        return verb.form == "past" and verb.kind is Kind.MOVE and following in ("to", "from")
     if verb.form == "base":
         return word in grammar.FINITE_AFTER_PLURAL and before.text.endswith("s")
     if verb.form == "past":

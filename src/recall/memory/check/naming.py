@@ -5,12 +5,13 @@ from itertools import pairwise, takewhile
 
 from recall.memory.check.grammar import words
 from recall.memory.check.positions import Doctrine, Position, essential
-from recall.memory.check.reading import FOR, Clause, Phrase
+from recall.memory.check.reading import FOR, Clause, Phrase, Role
 from recall.memory.check.things import known
 from recall.memory.check.tokens import PATH, Token
-from recall.memory.check.verbs import Kind
+from recall.memory.check.verbs import SUPPLYING, Kind
 
 _TOPICAL = words("on in to as against")
+_MAX_ENDING = 4
 _SKIPPING = words("skip bypass omit forgo forego waive circumvent sidestep")
 
 
@@ -41,7 +42,8 @@ class Pairing:
         """What the clause brings in, as opposed to what it asks for a text about."""
         objects = [one for one in self.clause.phrases if not one.preposition and one.tokens]
         is_writing = any(map(self.is_about, objects))
-        if self.clause.kind is Kind.ADOPT and self.is_placed_in_text("to", "in"):
+        is_listing = self.clause.verb and self.clause.verb.base in ("add", "put", "include")
+        if is_listing and self.position.is_name and self.is_placed_in_text("to", "in", "on"):
             return []
         return [
             phrase
@@ -57,6 +59,8 @@ class Pairing:
         held = [term for term in essential(position.terms) if term.stem in stems]
         is_whole = covers(position.terms, stems)
         if not (held or is_whole) or self._is_spare(phrase):
+            return False
+        if is_denied_deed and phrase.role is Role.UNWANTED and not self._does_without(phrase):
             return False
         if is_whole:
             # "Remove the login tests" leaves the tests in place.
@@ -84,11 +88,20 @@ class Pairing:
 
     def means_the_thing(self, token: Token, phrase: Phrase) -> bool:
         """Go, REST and Moment are everyday words too, and only bare do they name the thing."""
+        listed = self.knowledge.words.get(token.stem, token.text)
+        if token.stem in self.knowledge.neighbours and token.text.rstrip("s") != listed.rstrip("s"):
+            return False  # requested is not requests
         if token.named or token.text not in self.knowledge.everyday:
             return True
         others = [t for t in phrase.tokens if t.stem not in self.familiar and not t.is_number]
         is_bare = phrase.is_bare or phrase.tokens[-1].stem in self.knowledge.hollow
         return is_bare and len(others) <= (token.stem not in self.familiar)
+
+    def _does_without(self, phrase: Phrase) -> bool:
+        """ "Don't run X" does without X. "Don't duplicate X" does not."""
+        verb = self.clause.verb
+        is_own_deed = any(token.stem in self.doctrine.vocabulary for token in self.deed)
+        return bool(phrase.preposition or is_own_deed or (verb and verb.base in SUPPLYING))
 
     def _has_own_modifiers(self, phrase: Phrase) -> bool:
         """Client-side validation is no part of server-side validation."""
@@ -122,6 +135,9 @@ class Pairing:
     def _is_telling_part(self, held: list[Token], phrase: Phrase) -> bool:
         """ "Skip the review" names code review. "Drop the cache" may mean any cache."""
         terms, clause = essential(self.position.terms), self.clause
+        said_as = (token.text for token in phrase.tokens if token.stem == held[0].stem)
+        if any(abs(len(text) - len(held[0].text)) > _MAX_ENDING for text in said_as):
+            return False  # access is not accessibility
         if len(phrase.stems & self.position.spelled) > 1 or held[0].is_proper:
             return True
         if len(terms) == 1 and held[0] is self.position.terms[0] and phrase.is_bare:

@@ -12,7 +12,9 @@ from recall.memory.check.verbs import Kind, verb_of
 
 _OPPOSED_STANCES = ("rejects", "forbids")
 _MAX_TEXT_CHARS = 800  # a decision is stated first, and argued afterwards
+_MAX_SENTENCES = 4
 _MAX_TERMS = 5
+_FRAMING = ("user", "team", "decision", "decided", "note", "rule", "constraint", "preference")
 _IDLE = ("new", "direct", "directly", "additional", "extra", "manually", "mandatory", "required")
 
 
@@ -28,7 +30,8 @@ class Position:
         self.spelled = {token.stem for token in tokens}
         self.stems = {token.stem for token in self.terms}
         self.deed = deed  # the "log" of "never log tokens"
-        self.scope = [phrase for phrase in setting if phrase.tokens]  # "to main", "for the cache"
+        # Where it applies: "to main", "for the cache".
+        self.scope = [one for one in setting if any(t.text not in _FRAMING for t in one.tokens)]
         self.slot = {token.stem for phrase in self.scope for token in essential(phrase.tokens)}
         self.slot -= self.stems
         self.is_name = all(token.is_name or token.is_number for token in self.terms)
@@ -45,25 +48,30 @@ class Doctrine:
 
     def __init__(self, content: str, stance: str, subject: str, claim_key: str) -> None:
         clauses = read(_operative_text(content))
-        stated = _from_subject(stance, subject)
+        stated = _from_subject(stance, subject, content)
         self.key = {Token(word).stem for word in re.findall(r"[^\W_]+", claim_key)}
         self.vocabulary = self.key | set(_stems_of(clauses + read(subject)))
         # A subject such as "cache backend" names a slot, and the text says what fills it.
         self.slot = {s for one in stated if one.wanted and not one.is_name for s in one.stems}
-        self.positions = stated + [
-            position
-            for position in _from_text(clauses, has_slot=bool(self.slot))
-            if 0 < len(position.terms) <= _MAX_TERMS and all(_adds(position, s) for s in stated)
-        ]
-        for position in self.positions:
-            self.vocabulary |= position.stems
-            if position.wanted and not position.is_stated:
-                position.slot |= self.slot - position.stems
+        inferred = _plain(list(_from_text(clauses, has_slot=bool(self.slot))))
+        self.positions = stated + [one for one in inferred if all(_adds(one, s) for s in stated)]
+        self.vocabulary |= {stem for position in self.positions for stem in position.stems}
         named = [one for one in self.positions if one.wanted and one.is_name]
         self.chosen = {stem for one in named for stem in one.stems}
-        for position in named:  # a lone word that only sounded like a name is the slot
+        for position in self.positions:
+            if position.wanted:
+                position.slot |= self._slot_of(position, stated, inferred) - position.stems
+
+    def _slot_of(
+        self, position: Position, stated: list[Position], inferred: list[Position]
+    ) -> set[str]:
+        if not position.is_stated:
             slots = (one for one in stated if one.wanted and not one.terms[0].is_name)
-            position.slot |= {stem for one in slots for stem in one.stems} - position.stems
+            return self.slot | {stem for one in slots for stem in one.stems}
+        # With the subject SQLite and the key cache.backend, the text's "parser cache" is the slot.
+        usual = {word for stem in position.stems for word in known().slots.get(stem, ())}
+        same = (one for one in inferred if one.stems == position.stems)
+        return {stem for one in same if one.slot & self.key - usual for stem in one.slot}
 
 
 doctrine_of = lru_cache(256)(Doctrine)
@@ -89,13 +97,17 @@ def _core(tokens: list[Token]) -> list[Token]:
 
 
 def _operative_text(content: str) -> str:
-    """Of a decision record, the title and the section that decides."""
-    section = re.search(r"(?im)^#+ *(?:decision|proposal).{0,20}\n+((?:(?!#).*\n)*.*)", content)
-    if section:
-        title = re.sub(r"^[#\s]*(?:ADR)?[\d\s.:-]*", "", content.lstrip().partition("\n")[0])
-        content = f"{title}.\n{section[1]}"
-    # Documents wrap their lines in mid-sentence.
-    return re.sub(r"(?<=[\w,])\n(?=[a-z])", " ", content[:_MAX_TEXT_CHARS])
+    """The first sentences or, of a decision record, the title and how its decision begins."""
+    section = re.search(
+        r"(?im)^#+ *(?:decision|proposal).{0,20}\n+((?:(?!#).*\n){0,20}.*)", content
+    )
+    text = (section[1] if section else content)[:_MAX_TEXT_CHARS]
+    text = re.sub(r"(?<=[\w,])\n(?=[a-z])", " ", text)  # documents wrap lines in mid-sentence
+    parts = re.split(r"(?<=\D[.!?])\s+", text)
+    if not section:
+        return "\n".join(parts[:_MAX_SENTENCES])
+    title = re.sub(r"^[#\s]*(?:ADR)?[\d\s.:-]*", "", content.lstrip().partition("\n")[0])
+    return f"{title}\n{parts[0]}"
 
 
 def _stems_of(clauses: list[Clause]) -> Iterator[str]:
@@ -105,12 +117,16 @@ def _stems_of(clauses: list[Clause]) -> Iterator[str]:
             yield clause.frame.head.stem
 
 
-def _from_subject(stance: str, subject: str) -> list[Position]:
+def _from_subject(stance: str, subject: str, content: str) -> list[Position]:
     """The subject is read as the order that it stands for: "never use X", "never skipping X"."""
     if not (stance and subject.strip()):
         return []
     is_wanted = stance not in _OPPOSED_STANCES
-    order = ("always " if is_wanted else "never ") + ("" if _is_deed(subject) else "use the ")
+    # The text can show that "drop shadows" is a noun.
+    said, name = content.lower(), subject.strip().lower()
+    is_noun = any(form.format(name) in said for form in ("no {}", "use {}", "{} are", "{} is"))
+    is_deed = _is_deed(subject) and (name.split()[0].endswith("ing") or not is_noun)
+    order = ("always " if is_wanted else "never ") + ("" if is_deed else "use the ")
     positions = list(_from_text(read(order + subject), has_slot=False))
     if not positions:  # it is made of words that are otherwise grammar
         tokens = [Token(word, bound=True) for word in re.findall(r"\w+", subject.lower())]
@@ -137,6 +153,18 @@ def _is_deed(subject: str) -> bool:
         return False
     is_plain = verb.kind in (Kind.REMOVE, Kind.TOUCH) or verb.base in ("use", "add", "store", "put")
     return verb.form == "gerund" or (verb.form == "base" and (is_plain or others[0] == "the"))
+
+
+def _plain(positions: list[Position]) -> list[Position]:
+    """Without those that ramble, and those that the text is both for and against."""
+    favoured = {stem for one in positions if one.wanted for stem in one.stems | one.slot}
+    return [
+        one
+        for one in positions
+        if 0 < len(one.terms) <= _MAX_TERMS
+        and (one.slot or not all(token.is_number for token in one.terms))
+        and (one.wanted or one.scope or one.deed or not one.stems <= favoured)
+    ]
 
 
 def _adds(position: Position, stated: Position) -> bool:
@@ -188,22 +216,28 @@ def _is_choice(clause: Clause) -> bool:
 
 
 def _against(clause: Clause) -> Iterator[Position]:
-    head, verb = clause.frame.head, clause.verb
+    verb = clause.verb
     is_deed = clause.negated and clause.kind in (Kind.MAKE, Kind.TOUCH, Kind.INSPECT, Kind.MOVE)
     if clause.is_conditional or (is_deed and not _is_rule(clause)):
         return
-    if is_deed and head and verb:
-        yield from _forbidden_deeds(clause, None if verb.base in verbs.LIGHT else head)
+    if is_deed and verb:
+        yield from _forbidden_deeds(clause, None if verb.base in verbs.LIGHT else Token(verb.base))
         return
     for phrase in clause.having(*AGAINST):
         is_object = phrase.role is Role.UNWANTED and not phrase.preposition
         is_everyday = len(phrase.tokens) == 1 and not phrase.tokens[0].is_proper
+        if is_everyday and phrase.is_definite and not clause.negated:
+            continue  # "remove the config" was done once, and bans nothing
         if is_everyday and not verb and phrase.tokens[0].stem in known().generic:
             setting = clause.governing  # "as cents, never floats" rules them out only here
         elif is_object:
             setting = _setting(clause, phrase, Role.MENTIONED)
-        else:
-            setting = clause.everything[:1] if is_everyday and phrase.preposition != "over" else []
+        elif is_everyday and phrase.preposition != "over":
+            setting = clause.everything[:1]
+        else:  # "move sessions from X" and "Y for sessions, instead of X" rule X out for sessions
+            purposes = [one for one in clause.phrases if one.preposition == "for"]
+            setting = (clause.having(Role.MOVED) + purposes) * (phrase.role is Role.REPLACED)
+            setting = [one for one in setting if one.role is not Role.TARGET]
         yield Position(False, phrase.tokens, setting)
 
 
@@ -256,13 +290,15 @@ def _mark_names(clause: Clause, wanted: list[Phrase]) -> None:
 
 def _equated(clause: Clause, has_slot: bool) -> Iterator[Position]:
     """ "Postgres is our database", "Line length: 100"."""
-    if clause.verb and not has_slot:
+    is_label = clause.frame.copula or all(len(one.tokens) < 4 for one in clause.phrases)
+    if (clause.verb and not has_slot) or not is_label:
         return
     knowledge = known()
     said = {token.stem for phrase in clause.everything for token in phrase.tokens}
     for phrase in (one for one in (clause.subject, *clause.phrases) if one.role not in AGAINST):
         setting = [one for one in clause.everything if one is phrase or not _names(one)]
-        for name in _names(phrase) or [[token] for token in phrase.tokens if token.is_number]:
+        numbers = [[token] for token in phrase.tokens if token.is_number and len(said) > 1]
+        for name in _names(phrase) or numbers:
             is_role = said & (knowledge.hollow | knowledge.slots.get(name[0].stem, set()))
             is_cast = name[0].stem in knowledge.neighbours and (
                 is_role or phrase is not clause.subject
@@ -277,6 +313,8 @@ def _names(phrase: Phrase) -> list[list[Token]]:
     if phrase.preposition == "at":  # "at rest"
         return []
     things = [index for index, token in enumerate(tokens) if token.stem in known().neighbours]
+    if len(essential(tokens)) > 1:  # "go live" is not the language
+        things = [i for i in things if tokens[i].named or tokens[i].text not in known().everyday]
     if len(things) > 1 and not any(tokens[index].is_proper for index in things):
         return [[tokens[index] for index in things]]  # "integer cents"
     if things:

@@ -60,7 +60,7 @@ _MAX_TOPIC_WORDS = 4  # more than that is no noun that "it" could stand for
 _BANS = words("ban restriction prohibition embargo freeze")
 # "Never do X without asking" is a rule against X, for whoever has not asked.
 CONSENT = words("ask permiss discuss consent")
-_RELYING = words("depend relianc support requir need")
+_RELYING = words("depend relianc support requir need connector adapt driver integr backend")
 _SERVING = words("handle serve store hold back power manage own drive process host cache")
 _NEEDLESS = words("unnecessary unneeded overkill")
 _REQUIRED = words("mandatory compulsory obligatory essential necessary")
@@ -77,6 +77,7 @@ class Phrase:
             token.word in DETERMINERS and token not in self.tokens for token in tokens
         )
         self.is_pronoun &= not self.tokens
+        self.points_back = not any(token.word in ("this", "these", "one") for token in tokens)
         self.is_definite = any(token.word in ("the", "our", "those", "these") for token in tokens)
         self.is_sweeping = any(token.word in ("all", "every", "each") for token in tokens)
 
@@ -144,13 +145,14 @@ def _inherit(clause: Clause, parent: Clause) -> None:
     if link in (Link.AND, Link.OR) and frame.is_bare and clause.verb:
         clause.is_request &= parent.is_request or not (parent.verb or parent.link is Link.ASIDE)
         clause.is_statement = parent.is_statement
-        clause.negated |= link is Link.OR and parent.negated
+        clause.negated |= parent.negated and (link is Link.OR or not parent.phrases)
         clause.setting = [parent.subject, *parent.setting]
     elif link is Link.PROPOSAL:
         is_asking = parent.frame.is_question or parent.link is Link.ASIDE
         is_permission = any(t.word in grammar.PERMISSIONS for t in parent.frame.rest)
         is_permission &= parent.link is not Link.ASIDE
         clause.is_request = (is_permission or not is_asking) and not parent.frame.past
+        clause.is_request &= not any(t.word in grammar.DISAPPROVALS for t in parent.frame.rest)
         clause.negated ^= parent.negated
     elif link in (Link.PURPOSE, Link.RELATIVE, Link.CONTRARY):
         _complete(clause, parent)
@@ -165,6 +167,8 @@ def _inherit(clause: Clause, parent: Clause) -> None:
         clause.setting = parent.everything[:1]  # "keep it in X, not in Y"
         clause.is_request = parent.is_request
         del frame.rest[0]
+    elif clause.negated and not clause.verb and parent.kind is Kind.REMOVE and not parent.negated:
+        clause.negated = frame.opens_with_no  # "remove X, not Y" keeps Y
     elif not parent.verb and parent.everything and parent.everything[0].preposition:
         clause.setting = parent.phrases  # "For the cache, use X"
     clause.governing = [Phrase("", parent.words)]
@@ -199,7 +203,7 @@ def _assign_roles(clause: Clause, topic: list[Token], previous: Clause | None) -
     by_preposition |= _OWN_PREPOSITIONS.get(clause.verb.base if clause.verb else "", {})
     for phrase in phrases:
         if phrase.is_pronoun:
-            phrase.tokens = topic
+            phrase.tokens = topic if phrase.points_back else []
         if not phrase.preposition:
             phrase.role = _OBJECT_ROLES.get(kind, Role.MENTIONED)
         elif kind is not Kind.INSPECT or not clause.verb:
@@ -223,6 +227,12 @@ def _kind_in_context(clause: Clause) -> Kind | None:
     if base in ("stop", "prevent", "block", "keep") and "from" in said[:-1]:
         is_protecting = said[said.index("from") + 1].endswith("ing")  # "stop X from crashing"
         return Kind.TOUCH if is_protecting else clause.kind
+    if base in ("dump", "drop", "toss", "chuck") and (
+        "into" in said or (base == "dump" and {"in", "to"} & {*said})
+    ):
+        return Kind.MAKE
+    if base == "revert" and not {"to", "from"} & {*said}:
+        return Kind.REMOVE
     if base == "show" and said[:1] not in (["me"], ["us"]):
         return Kind.MAKE
     is_tooled = base in _TAKING_TOOL and clause.kind is Kind.INSPECT and {"with", "using"} & {*said}
@@ -360,7 +370,8 @@ def _adjust_for_idioms(clause: Clause) -> None:
         first.tokens = first.tokens[:-1]
         (first if first.tokens else second).role = role
     elif second.preposition in ("on", "for") and first.tokens[-1].stem in _RELYING:
-        second.role = first.role if len(first.tokens) == 1 else second.role
+        if len(first.tokens) == 1:  # "support for X" is X
+            first.tokens, second.role, second.preposition = [], first.role, ""
     elif is_for and clause.verb and clause.verb.base == "substitute":
         first.role, second.role = Role.TARGET, Role.REPLACED
     elif is_for and is_traded and clause.kind in (Kind.REMOVE, Kind.MOVE):
@@ -373,6 +384,10 @@ def _adjust_for_actor(clause: Clause) -> None:
         return
     if not verb.is_listed and verb.form == "base" and phrases[0].is_definite:
         phrases[0].role = Role.MENTIONED  # whatever "cap the X" does, X is there already
+    if (verb.base == "fix" or clause.kind is Kind.REMOVE) and not phrases[0].is_pronoun:
+        for phrase in phrases[1:2]:  # "reject requests without X" says which requests
+            is_which = phrase.preposition in ("without", "not") and not clause.negated
+            phrase.role = Role.MENTIONED if is_which else phrase.role
     if verb.base in _SERVING and any(token.is_name for token in clause.subject.tokens):
         phrases.append(Phrase("using", clause.subject.tokens, Role.USED))  # "X should handle it"
 

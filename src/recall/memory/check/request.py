@@ -1,5 +1,6 @@
 """A request that was read once, to be tested against many decisions."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 from recall.memory.check.judging import Finding, affirms, findings
@@ -9,6 +10,8 @@ from recall.memory.check.reading import FOR, Clause, read
 from recall.memory.check.things import known
 from recall.memory.check.verbs import CHOOSING, LIGHT, Kind
 
+_MAX_CLAUSES_TRIED = 12  # against one decision
+
 
 class Request:
     def __init__(self, text: str) -> None:
@@ -16,7 +19,7 @@ class Request:
         self._spelled = _spelled(clauses)
         self._clauses = [(clause, _topic(clause)) for clause in clauses]
         self._stems = {stem for _, topic in self._clauses for stem in topic}
-        self._is_general = len(self._stems) == 1  # "keep the decision" fits any decision
+        self._judged: dict[Doctrine, Finding | None] = {}
         self._asked = [(c, _related(c, topic)) for c, topic in self._clauses if c.is_request]
 
     def asked_words(self) -> list[list[str]]:
@@ -24,7 +27,7 @@ class Request:
         return [self._words(stems) for _, stems in self._asked if stems]
 
     def mentioned_words(self) -> list[str]:
-        return self._words(self._stems)
+        return [word for _, topic in self._clauses for word in self._words(topic)]
 
     def _words(self, stems: set[str]) -> list[str]:
         """The index holds decisions as they were typed, so it is asked for every spelling."""
@@ -35,14 +38,19 @@ class Request:
         return sorted(words - {""})
 
     def judge(self, doctrine: Doctrine) -> Finding | None:
-        """The first conflict, or else the first agreement."""
-        found = [
-            finding
-            for clause, stems in self._asked
-            if stems & doctrine.vocabulary or (affirms(clause) and self._is_general)
-            for finding in findings(clause, doctrine)
-        ]
-        return max(found, key=lambda finding: finding.conflict, default=None)
+        """A conflict, or else an agreement."""
+        if doctrine not in self._judged:
+            agreement = None
+            for finding in self._findings(doctrine):
+                agreement = finding if finding.conflict else agreement or finding
+                if finding.conflict:
+                    break
+            self._judged[doctrine] = agreement
+        return self._judged[doctrine]
+
+    def _findings(self, doctrine: Doctrine) -> Iterator[Finding]:
+        for clause in _closest(self._asked, doctrine):
+            yield from findings(clause, doctrine)
 
     def overlap(self, doctrine: Doctrine) -> int:
         return len(self._stems & doctrine.vocabulary)
@@ -52,11 +60,28 @@ class Request:
         is_keyword = len(self._clauses) == 1 and self._clauses[0][0].is_one_word
         if is_keyword and self._stems & doctrine.vocabulary:
             return True
-        return any(_concerns(clause, topic, doctrine) for clause, topic in self._clauses)
+        return any(_concerns(clause, doctrine) for clause in _closest(self._clauses, doctrine))
 
 
-def _concerns(clause: Clause, topic: set[str], doctrine: Doctrine) -> bool:
-    knowledge = known()
+def _closest(clauses: list[tuple[Clause, set[str]]], doctrine: Doctrine) -> list[Clause]:
+    """Those that share most with the decision, its positions counting before its other words."""
+    held = {stem for position in doctrine.positions for stem in position.stems}
+    near = [
+        (len(stems & held), len(shared), clause)
+        for clause, stems in clauses
+        if (shared := stems & doctrine.vocabulary) or (len(clauses) == 1 and _is_general(clause))
+    ]
+    near.sort(key=lambda entry: entry[:2], reverse=True)
+    return [clause for *_, clause in near[:_MAX_CLAUSES_TRIED]]
+
+
+def _is_general(clause: Clause) -> bool:
+    """ "Keep the decision" fits whichever decision it is said of."""
+    return affirms(clause) and len(clause.words) == 2
+
+
+def _concerns(clause: Clause, doctrine: Doctrine) -> bool:
+    knowledge, topic = known(), _topic(clause)
     shared = topic & doctrine.vocabulary
     telling = shared - knowledge.hollow - knowledge.vague - knowledge.everywhere
     if len(telling) > 1 and 2 * len(shared) > len(topic):

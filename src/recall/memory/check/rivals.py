@@ -14,7 +14,9 @@ def rival_in(pair: Pairing) -> str:
     if wants_the_chosen(pair):
         return _other_number(pair)
     for phrase in pair.wanted:
-        for token in phrase.tokens:
+        # "Tidy the JavaScript" works on what is there.
+        is_there = phrase.is_definite and phrase.role is Role.USED and not phrase.preposition
+        for token in () if is_there else phrase.tokens:
             if token.stem not in pair.position.stems and _competes(pair, token, phrase):
                 return token.text
     return _other_number(pair)

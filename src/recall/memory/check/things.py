@@ -37,7 +37,7 @@ ALIASES = spellings(
     dependency: dep, deps
     config: configuration
     environment: env
-    variable: var, vars
+    environment variable: env var, env vars
     auth: authentication
     docs: documentation, doc
     pr: prs, pull request, pull requests, merge request
@@ -191,9 +191,9 @@ _PARTS = """block function prompt config suite run pragma decorator guard hook h
 # "A note on Redis" and "the Redis error" are about Redis, and do not bring it in.
 _ABOUT = """note docs comment readme section paragraph comparison summary explanation article post
     blog mention reference link example changelog adr report overview guide tutorial question ticket
-    issue error warning bug typo logo icon ban lint alternative denylist blocklist blacklist
-    gitignore diagram description faq entry path writeup word term removal sentence detection
-    history"""
+    issue error warning bug typo logo icon ban lint alternative list reason argument denylist
+    blocklist blacklist gitignore diagram description faq entry path writeup word term removal
+    sentence detection history"""
 # A rule means the same without these.
 _VAGUE = """different new direct directly manual manually raw plain real actual primary default
     single external third party additional extra proper standard official existing current aws
@@ -234,7 +234,7 @@ class Knowledge:
         self.spellings: dict[str, list[str]] = {}
         for spelling, name in ALIASES.items():
             self.spellings.setdefault(stem_of(name.split()[-1]), []).append(spelling)
-        listed = (_RIVALS + _BROADER).replace(":", "")
+        listed = (_BROADER + _RIVALS + _NEIGHBOURS).replace(":", "")
         self.words = dict(zip(stems(listed), listed.split(), strict=True))
         for slot, members in _rows(_RIVALS):
             _relate(self.rivals, members, members)
@@ -259,6 +259,8 @@ def known() -> Knowledge:
 
 @cache
 def stem_of(word: str) -> str:
+    if word[0].isdigit() and "." in word:
+        return word
     # The stemmer leaves the plural of JWT alone, since it finds no vowel.
     is_plural = len(word) > 3 and word[-1] == "s" and not set(word) & set("aeiouy")
     return word[:-1] if is_plural and word not in ("scss", "https") else stem(word) or word

@@ -13,7 +13,7 @@ MAX_PROSE_CHARS = 8_000
 PATH = "path"  # the word that follows a file's name, so that redis.md is not Redis
 
 _PIECE = (
-    r"-{0,2}\w+(?:[-./'+#@]\w+)*(?:\+\+|#)?"  # a word, a flag or a path
+    r"-{0,2}\w+(?:[-./'+#@=]\w+)*(?:\+\+|#)?"  # a word, a flag or a path
     r"|[.!?]+(?=[\s\"')*`]|$)|[,;()&]|:(?!\w)|[-=]>|(?<= )-+(?= )|[—–→]"
 )
 _PASTED = (
@@ -76,6 +76,7 @@ def prose(text: str) -> str:
         text = head + "\n" + re.split(r"[.!?]\s|\n|$", tail, maxsplit=1)[-1]
     if '"' in text.strip().strip('"'):
         text = re.sub(r'"[^"\n]*"', lambda quote: quote[0] if quote[0].count(" ") < 2 else "", text)
+    text = re.sub(r" \((\w+)\)(?= )", r" \1", text)
     if "://" in text:
         text = re.sub(r"\b\w+://\S+", "link", text)
     return text.replace("e.g.", "like").replace("i.e.", ",").replace(" vs. ", " vs ")

@@ -12,7 +12,7 @@ class Kind(Enum):
         prefer want need require try allow permit activate reintroduce reinstall reenable restore
         bring leverage employ embrace depend rely standardize standardise settle opt go enforce
         provision incorporate utilize favor favour setup decide mandate like love accept approve
-        slap sprinkle grab plug inject attach mount reinstate resurrect revive readd
+        unban unblock slap sprinkle grab plug inject attach mount reinstate resurrect revive readd
         uncomment onboard pilot trial experiment"""
     KEEP = "keep continue preserve retain stick stay maintain follow honor honour respect remain"
     REMOVE = """remove drop delete disable stop skip avoid ditch uninstall kill scrap abandon retire
@@ -20,7 +20,7 @@ class Kind(Enum):
         prevent deactivate decommission discard nuke axe yank dump lose forget ignore forgo forego
         sunset discontinue exclude rip cut quit cease undo unplug waive circumvent erase wipe rm
         suppress silence lift relax loosen dismantle eradicate gut junk trash chuck toss shelve
-        unpin truncate destroy overturn overrule sidestep cancel pause suspend halt
+        unpin truncate destroy weaken overturn overrule sidestep cancel pause suspend halt
         mute unset unregister unhook unwire detach disconnect deprovision terminate retract revoke
         rescind repeal abolish bin expunge obliterate scratch shed prune uncheck unload
         withdraw jettison nix banish evict oust defer postpone mothball neuter override"""
@@ -60,11 +60,16 @@ LIGHT = words(
     """make create write build implement put store save run do have get take keep leave place set
     persist define declare live belong give start let apply perform"""
 )
+# Not to do these to a thing is to go without it.
+SUPPLYING = LIGHT | words(
+    """send generate emit load call support collect ship wait request configure record launch
+    execute pass return"""
+)
 # "X off", "X out", "make X optional", "set X to false".
 GONE = words("off out gone optional false dead unnecessary unneeded overkill")
 TAKES_PARTICLE = words(
     """turn switch take rip pull phase get leave keep comment opt throw cut tear shut strip toggle
-    flip want need make mark set rule kick weed change drop swap like wean stay remain have"""
+    flip want need make mark set rule kick weed change drop swap put like wean stay remain have"""
 )
 DESIRES = words("want need prefer require")
 DECIDED = words("choose pick adopt select decide settle standardize standardise opt go approve")
