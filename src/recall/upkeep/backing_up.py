@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import time
-from glob import glob
 
 from recall import __version__
 from recall.core.context import Context
@@ -35,8 +34,8 @@ from recall.upkeep.backups import (
 )
 
 # What a home holds beside the stores that cannot be made again.
-OWN_FILES = ("config.json", "identity.md", "pools.json", "pools/*", "keys/**")
-_LAYOUT = ("state", "snapshots", *(pattern.partition("/")[0] for pattern in OWN_FILES))
+OWN_FILES = ("config.json", "identity.md", "pools/device.key")
+_LAYOUT = ("state", "snapshots", *(name.partition("/")[0] for name in OWN_FILES))
 
 
 class BackedUp(Backup):
@@ -54,7 +53,10 @@ def back_up(ctx: Context, out: str = "", keep: int | None = None) -> BackedUp:
         used = used_folders(ctx)
         if folder not in used:
             ctx.local.set_fact(USED_FOLDERS, "\n".join((*used, folder)))
-        made = take(ctx, folder, "backup")
+        try:
+            made = take(ctx, folder, "backup")
+        except DamagedStoreError as error:
+            raise DamagedStoreError(f"no backup was made: {error}; see `recall doctor`") from None
         older = [b["path"] for b in backups_in(folder) if b != made and _is_rotated(ctx, b)]
         removed = older[keep - 1 :] if keep else []
         for path in removed:
@@ -86,7 +88,7 @@ def take(
             state = ctx.open(State)
             for problem in state_problems(state):
                 raise DamagedStoreError(problem)
-            state.environment.opened()  # an empty store is backed up too
+            state.environment.opened()
             back_up_state(state, draft)
         if whole:
             copy_own_files(ctx.home, draft)
@@ -94,14 +96,13 @@ def take(
     finally:
         shutil.rmtree(draft, ignore_errors=True)
         ctx.progress("Backing up", len(databases.SCHEMAS), len(databases.SCHEMAS))
-    return described(path)
+    made = described(path)
+    assert made
+    return made
 
 
 def copy_own_files(source: str, target: str) -> list[str]:
-    names = [
-        name for pattern in OWN_FILES for name in glob(pattern, root_dir=source, recursive=True)
-    ]
-    names = [name for name in names if os.path.isfile(os.path.join(source, name))]
+    names = [name for name in OWN_FILES if os.path.isfile(os.path.join(source, name))]
     for name in names:
         private_folder(target, os.path.dirname(name))
         with open(os.path.join(source, name), "rb") as file:
@@ -110,17 +111,14 @@ def copy_own_files(source: str, target: str) -> list[str]:
 
 
 def _copy_database(ctx: Context, schema: Schema, folder: str) -> None:
-    copy = databases.path_of(folder, schema)
-    os.close(os.open(copy, os.O_CREAT | os.O_WRONLY, 0o600))
-    database = Database(ctx.home, schema, ctx.wait_seconds)
-    try:
-        database.copy_to(copy)
-    finally:
-        database.close()
+    if not databases.format_of(ctx.home, schema):
+        if schema == databases.POOLS:
+            return
+        # An empty store is backed up too, so that a restore can return to it.
+        Database(ctx.home, schema, ctx.wait_seconds).close()
+    databases.copy(ctx.home, schema, folder)
     if found := databases.damage(folder, schema, frozen=True):
-        raise DamagedStoreError(
-            f"{found.replace(copy, database.path)}, so no backup was made; run `recall repair`"
-        )
+        raise DamagedStoreError(found.replace(folder, ctx.home))
 
 
 def _sealed(ctx: Context, draft: str, kind: str, damaged: tuple[str, ...]) -> str:

@@ -20,14 +20,16 @@ MANIFEST = "manifest.json"
 
 DRAFT = ".recall-unfinished-"
 USED_FOLDERS = "backup.folders"
-_BEFORE_FORMAT = r"before-format-\d+"
+# A migration's copy has no manifest. Any other has lost it, and may hold text all the same.
+_NAMES = r"(before-format)-\d+|(?:backup|before-\w+)-\d{8}T\d{6}\.\d{3}Z"
 
 
 class Backup(TypedDict):
     name: str
     path: str
-    kind: str  # backup, before-restore, before-repair or before-format
+    kind: str  # backup, before-restore, before-repair, before-format or damaged
     created: str
+    created_ms: int
     bytes: int
 
 
@@ -64,31 +66,39 @@ def find_backup(ctx: Context, reference: str) -> Backup:
             return newest
         raise NotFoundError("there is no backup of this home; give the path of one")
     named = [backup for backup in list_backups(ctx) if backup["name"] == reference.strip()]
-    if named:
-        return named[0]
-    if not os.path.isdir(ctx.path(reference)):
+    path = named[0]["path"] if named else ctx.path(reference)
+    if not os.path.isdir(path):
         raise NotFoundError(f"there is no backup {reference!r}; `recall backup list` shows them")
-    return described(ctx.path(reference))
+    if backup := described(path):
+        return backup
+    raise UsageError(f"{path} is not a backup; `recall backup list` shows them")
 
 
-def verify(backup: Backup) -> None:
+def verified_stores(backup: Backup) -> list[str]:
+    """The names of the stores that it can give back. Any change to it since is an error."""
     folder = backup["path"]
     manifest = manifest_of(folder)
+    if backup["kind"] == "damaged":
+        raise _unusable(f"{folder} has no readable {MANIFEST}")
     if manifest and manifest["format"] > FORMAT:
         raise RecallError(f"{folder} was made by recall {manifest['version']}; upgrade recall")
-    if manifest and manifest["damaged"]:
-        raise DamagedStoreError(f"{folder} only keeps a damaged {manifest['damaged'][0]}")
     for name, checksum in manifest["files"].items() if manifest else ():
         path = os.path.join(folder, name)
         if not os.path.isfile(path) or checksum_of(path) != checksum:
-            raise DamagedStoreError(
-                f"{path} is missing or has changed, so nothing was restored; use another backup"
-            )
-    for schema in databases.SCHEMAS:
-        if found := databases.damage(
-            folder, schema, "" if manifest else "quick_check", frozen=True
-        ):
-            raise DamagedStoreError(f"{found}, so nothing was restored; use another backup")
+            raise _unusable(f"{path} is missing or has changed")
+    held = [name for name in os.listdir(folder) if not manifest or name not in manifest["damaged"]]
+    schemas = [schema for schema in databases.SCHEMAS if schema.filename in held]
+    for schema in schemas:
+        if found := not manifest and databases.damage(folder, schema, frozen=True):
+            raise _unusable(str(found))
+        databases.readable_format_of(folder, schema, frozen=True)
+    if not schemas and "state" not in held:
+        raise _unusable(f"{folder} holds no sound store")
+    return [schema.filename for schema in schemas] + ["state"] * ("state" in held)
+
+
+def _unusable(cause: str) -> DamagedStoreError:
+    return DamagedStoreError(f"{cause}, so nothing was restored; use another backup")
 
 
 def own_folder(ctx: Context) -> str:
@@ -100,18 +110,22 @@ def configured_folder(ctx: Context) -> str:
     return ctx.at(ctx.home).path(ctx.config.text("backup.dir") or "backups")
 
 
-def described(path: str) -> Backup:
+def described(path: str) -> Backup | None:
+    """None for a folder that is no backup."""
     name = os.path.basename(path)
     if manifest := manifest_of(path):
         kind, created_ms = manifest["kind"], manifest["created_ms"]
-    elif re.fullmatch(_BEFORE_FORMAT, name):
-        kind, created_ms = "before-format", int(os.path.getmtime(path) * 1000)
-    elif re.fullmatch(r"(?:backup|before-\w+)-\d{8}T\d{6}\.\d{3}Z", name):
-        raise DamagedStoreError(f"{path} has no readable {MANIFEST}; use another backup")
+    elif match := re.fullmatch(_NAMES, name):
+        kind, created_ms = match[1] or "damaged", int(os.path.getmtime(path) * 1000)
     else:
-        raise UsageError(f"{path} is not a backup; `recall backup list` shows them")
+        return None
     return Backup(
-        name=name, path=path, kind=kind, created=format_time(created_ms), bytes=folder_bytes(path)
+        name=name,
+        path=path,
+        kind=kind,
+        created=format_time(created_ms),
+        created_ms=created_ms,
+        bytes=folder_bytes(path),
     )
 
 
@@ -144,22 +158,12 @@ def backups_in(folder: str) -> list[Backup]:
     with suppress(OSError):
         for entry in list(os.scandir(folder)):
             if entry.is_dir(follow_symlinks=False) and not entry.name.startswith(DRAFT):
-                try:
-                    found.append(described(entry.path))
-                except DamagedStoreError:  # it may hold text all the same
-                    size = folder_bytes(entry.path)
-                    found.append(
-                        Backup(
-                            name=entry.name, path=entry.path, kind="damaged", created="", bytes=size
-                        )
-                    )
-                except UsageError:
-                    continue
-    return _newest_first(found)
+                found.append(described(entry.path))
+    return _newest_first(list(filter(None, found)))
 
 
 def _newest_first(backups: list[Backup]) -> list[Backup]:
-    return sorted(backups, key=lambda b: (b["created"], b["name"][-4:]), reverse=True)
+    return sorted(backups, key=lambda backup: backup["created_ms"], reverse=True)
 
 
 def used_folders(ctx: Context) -> list[str]:

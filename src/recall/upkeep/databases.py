@@ -12,9 +12,12 @@ from recall.core.database import Schema
 from recall.core.errors import BusyError, DamagedStoreError, RecallError
 from recall.history import schema as history_schema
 from recall.memory import schema as memory_schema
+from recall.pools import ledger
 
 MEMORY, HISTORY, LOCAL = memory_schema.SCHEMA, history_schema.SCHEMA, local.SCHEMA
-SCHEMAS = (MEMORY, HISTORY, LOCAL)
+POOLS = ledger.SCHEMA
+# Copied in this order, a store never refers to more than a later one has.
+SCHEMAS = (MEMORY, HISTORY, POOLS, LOCAL)
 SUFFIXES = ("", "-wal", "-shm")
 
 _WAIT_MS = 10_000
@@ -49,6 +52,8 @@ def reading(path: str, *, frozen: bool = False) -> Iterator[apsw.Connection]:
         raise DamagedStoreError(f"{path} is damaged ({error})") from None
     except apsw.BusyError:
         raise BusyError(f"{path} is locked by another process; try again") from None
+    except apsw.FullError:
+        raise RecallError(f"cannot copy {path}: the disk is full; free some space") from None
     except apsw.Error as error:
         raise RecallError(f"cannot use {path}: {error}; check permissions and free space") from None
 
@@ -61,12 +66,18 @@ def format_of(folder: str, schema: Schema, *, frozen: bool = False) -> int:
             raise DamagedStoreError(f"{path} is damaged (it is missing, but its log is not)")
         return 0
     with reading(path, frozen=frozen) as connection:
-        found, known = int(connection.pragma("user_version")), len(schema.migrations)
+        found = int(connection.pragma("user_version"))
     if not found:
         raise DamagedStoreError(f"{path} is damaged (it has no format number)")
+    return found
+
+
+def readable_format_of(folder: str, schema: Schema, *, frozen: bool = False) -> int:
+    found, known = format_of(folder, schema, frozen=frozen), len(schema.migrations)
     if found > known:
         raise RecallError(
-            f"{path} has format {found}, newer than this recall's {known}; upgrade recall"
+            f"{path_of(folder, schema)} has format {found}, newer than this recall's {known}; "
+            "upgrade recall"
         )
     return found
 
@@ -83,6 +94,17 @@ def damage(folder: str, schema: Schema, check: str = "quick_check", *, frozen: b
     except DamagedStoreError as error:
         return str(error)
     return ""
+
+
+def copy(home: str, schema: Schema, folder: str) -> None:
+    """A consistent copy in the format that it has, while others go on writing."""
+    target = path_of(folder, schema)
+    with (
+        reading(path_of(home, schema)) as live,
+        closing(apsw.Connection(target)) as copied,
+        copied.backup("main", live, "main") as backup,
+    ):
+        backup.step()
 
 
 def copy_raw(home: str, schema: Schema, folder: str) -> None:

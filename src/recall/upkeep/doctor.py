@@ -20,8 +20,8 @@ from recall.search.index import TextIndex
 from recall.state.store import State
 from recall.state.upkeep import problems as state_problems
 from recall.upkeep import backups, census, databases
-from recall.upkeep.databases import HISTORY, LOCAL, MEMORY
-from recall.upkeep.repairing import ADVICE
+from recall.upkeep.databases import HISTORY, LOCAL, MEMORY, POOLS
+from recall.upkeep.repairing import with_advice
 
 Status = Literal["ok", "note", "broken"]
 
@@ -121,6 +121,11 @@ def check_state(ctx: Context) -> Iterator[Finding]:
         yield finding("state", "nothing stored yet")
 
 
+def check_pools(ctx: Context) -> Iterator[Finding]:
+    if found := databases.damage(ctx.home, POOLS):
+        yield finding("pools", with_advice(found, POOLS), "broken")
+
+
 def check_backups(ctx: Context) -> Iterator[Finding]:
     if newest := backups.newest_own(ctx):
         yield finding("backup", f"{newest['path']}, made {newest['created']}")
@@ -150,6 +155,7 @@ CHECKS: list[Check] = [
     check_memory,
     check_history,
     check_state,
+    check_pools,
     check_backups,
     check_hosts,
 ]
@@ -158,7 +164,7 @@ CHECKS: list[Check] = [
 def _trouble(ctx: Context, schema: Schema, name: str) -> Finding | None:
     is_small = databases.size_of(ctx.home, schema) < _MAX_SCANNED_BYTES
     if found := databases.damage(ctx.home, schema, "quick_check" if is_small else ""):
-        return finding(name, f"{found}; {ADVICE}", "broken")
+        return finding(name, with_advice(found, schema), "broken")
     if os.path.exists(path := databases.path_of(ctx.home, schema)):
         return None
     if backups.newest_own(ctx):

@@ -223,8 +223,9 @@ def _load_state(writer: StateWriter, entry: Entry) -> bool:
     """A value that is here stays, since scripts may have moved it on."""
     try:
         kind, *names = state_rows.identity(entry)
-        if not all(isinstance(name, str) for name in names):
-            raise UsageError("its names must be text")
+        msgspec.convert((names, entry.get("attrs", {})), tuple[list[str], dict[str, Any]])
+    except msgspec.ValidationError:
+        raise UsageError("its names must be text, and its attrs an object") from None
     except KeyError as error:
         raise UsageError(f"the entry has no {error}") from None
     lookups: dict[str, Callable[..., object]] = {

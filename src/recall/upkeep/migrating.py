@@ -21,7 +21,9 @@ class Migration(TypedDict):
 
 def migrate(ctx: Context, *, dry_run: bool = False) -> list[Migration]:
     """A store in a newer format is refused before any other is touched."""
-    formats = {schema: databases.format_of(ctx.home, schema) for schema in databases.SCHEMAS}
+    formats = {
+        schema: databases.readable_format_of(ctx.home, schema) for schema in databases.SCHEMAS
+    }
     state = ctx.open(State)
     if has_state := datafile.exists(state.folder):
         state.environment.opened()

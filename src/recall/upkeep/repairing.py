@@ -18,10 +18,8 @@ from recall.memory.store import MemoryStore
 from recall.state.store import State
 from recall.state.upkeep import problems as state_problems
 from recall.upkeep import backing_up, backups, databases
-from recall.upkeep.databases import HISTORY, LOCAL, MEMORY
+from recall.upkeep.databases import HISTORY, LOCAL, MEMORY, POOLS
 from recall.upkeep.links import merge_local
-
-ADVICE = "it was left as it is; run `recall backup restore`, or move it away to start afresh"
 
 
 class Repaired(TypedDict):
@@ -31,17 +29,24 @@ class Repaired(TypedDict):
     damaged: list[str]
 
 
+def with_advice(damage: str, schema: Schema) -> str:
+    command = f"recall backup restore --only {schema.filename.removesuffix('.db')}"
+    return f"{damage}; it was left as it is. Run `{command}`, or move it away to start afresh"
+
+
 def repair(ctx: Context, *, dry_run: bool = False) -> Repaired:
     ctx.close()
     actions, damaged, sound = [], [], []
     if found := databases.damage(ctx.home, LOCAL, "integrity_check"):
         kept = "" if dry_run else f"; the old one is in {_replace_local(ctx)}"
         actions.append(f"{found}: {'would start' if dry_run else 'started'} a new one{kept}")
-    for schema in (MEMORY, HISTORY):
+    elif not dry_run and not ctx.projects.known_folders() and (source := _relink(ctx)):
+        actions.append(f"took the links between projects from {source}")
+    for schema in (MEMORY, HISTORY, POOLS):
         found = databases.damage(ctx.home, schema, "integrity_check")
         if found:
-            damaged.append(f"{found}; {ADVICE}")
-        elif not os.path.exists(databases.path_of(ctx.home, schema)):
+            damaged.append(with_advice(found, schema))
+        elif schema == POOLS or not os.path.exists(databases.path_of(ctx.home, schema)):
             continue
         elif schema == HISTORY and (found := _damaged_messages(ctx)):
             damaged.append(found)
@@ -77,11 +82,21 @@ def _replace_local(ctx: Context) -> str:
         folder = private_folder(ctx.home, "backups")
         kept = backing_up.take(ctx, folder, "before-repair", (LOCAL.filename,), whole=False)
         renew_local(ctx)
-    newest = backups.newest_own(ctx)
-    for source in (kept, newest) if newest else (kept,):
-        with suppress(DamagedStoreError, FileNotFoundError):
-            merge_local(ctx.local, databases.path_of(source["path"], LOCAL))
+    _salvage(ctx, kept["path"])
+    _relink(ctx)
     return kept["path"]
+
+
+def _relink(ctx: Context) -> str:
+    """Returns the backup that had links, if one did."""
+    newest = backups.newest_own(ctx)
+    return newest["path"] if newest and _salvage(ctx, newest["path"]) else ""
+
+
+def _salvage(ctx: Context, folder: str) -> bool:
+    with suppress(DamagedStoreError, FileNotFoundError):
+        merge_local(ctx.local, databases.path_of(folder, LOCAL))
+    return bool(ctx.projects.known_folders())
 
 
 def _damaged_messages(ctx: Context) -> str:

@@ -2,9 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TypedDict
+from typing import Literal, TypedDict, get_args
 
 from recall.core.context import Context
 from recall.core.database import Schema
@@ -14,12 +14,15 @@ from recall.core.locks import locked
 from recall.history import erasure
 from recall.history.archive import Archive
 from recall.memory.store import MemoryStore
+from recall.pools.ledger import LOCK as POOLS_LOCK
+from recall.pools.ledger import Ledger
 from recall.state import upkeep as state_upkeep
 from recall.state.store import State
 from recall.upkeep import backing_up, backups, databases, repairing
-from recall.upkeep.databases import HISTORY, LOCAL, MEMORY
+from recall.upkeep.databases import HISTORY, LOCAL, MEMORY, POOLS
 from recall.upkeep.links import merge_local
 
+Part = Literal["memory", "history", "state", "pools", "settings"]
 Tombstone = tuple[str, str, str, int]  # a row of memory.db's `destroyed`
 
 
@@ -32,38 +35,41 @@ class Restored(TypedDict):
     set_aside: list[str]
 
 
-def restore(ctx: Context, reference: str = "") -> Restored:
+def restore(ctx: Context, reference: str = "", only: Sequence[Part] = ()) -> Restored:
     backup = backups.find_backup(ctx, reference)
-    source = backup["path"]
+    source, parts = backup["path"], only or get_args(Part)
     ctx.close()
     with locked(ctx.home, "backup", ctx.wait_seconds), _staging(ctx) as staged:
-        backups.verify(backup)
-        held = [s for s in (MEMORY, HISTORY) if os.path.exists(databases.path_of(source, s))]
-        for schema in held:
-            shutil.copyfile(*(databases.path_of(folder, schema) for folder in (source, staged)))
-            os.chmod(databases.path_of(staged, schema), 0o600)
+        held = backups.verified_stores(backup)
+        stores = [name for name in held if name.removesuffix(".db") in parts]
         damaged = _damaged_stores(ctx)
-        erased = _erase_again(ctx, staged, held)
+        # A sound ledger knows what the pools have heard since, and which were left or unbound.
+        if Ledger.exists(ctx.home) and POOLS.filename not in damaged and "pools" not in only:
+            stores = [name for name in stores if name != POOLS.filename]
+        schemas = [schema for schema in databases.SCHEMAS if schema.filename in stores]
+        erased = _stage(ctx, source, staged, schemas)
         previous = backing_up.take(ctx, backups.own_folder(ctx), "before-restore", damaged)
         ctx.close()
-        with locked(ctx.home, "history", ctx.wait_seconds):
-            for schema in held:
+        with (
+            locked(ctx.home, POOLS_LOCK, ctx.wait_seconds),
+            locked(ctx.home, "history", ctx.wait_seconds),
+        ):
+            for schema in schemas:
                 copy = databases.path_of(staged, schema)
                 databases.overwrite(ctx.home, schema, copy, is_damaged=schema.filename in damaged)
         if LOCAL.filename in damaged:
             repairing.renew_local(ctx)
-        if os.path.exists(local := databases.path_of(source, LOCAL)):
-            merge_local(ctx.local, local)
-        set_aside = state_upkeep.restore(ctx.open(State), source)
-        files = backing_up.copy_own_files(source, ctx.home)
-    repairing.rebuild_derived(ctx, held)
-    folders = [name for name in ("state", "snapshots") if os.path.isdir(os.path.join(source, name))]
+        if LOCAL.filename in held:
+            merge_local(ctx.local, databases.path_of(source, LOCAL))
+        set_aside = state_upkeep.restore(ctx.open(State), source) if "state" in stores else []
+        files = backing_up.copy_own_files(source, ctx.home) if "settings" in parts else []
+    repairing.rebuild_derived(ctx, schemas)
     return {
         "backup": source,
         "created": backup["created"],
         "previous": previous["path"],
         "kept_destroyed": erased,
-        "restored": [*(schema.filename for schema in held), *folders, *files],
+        "restored": stores + files,
         "set_aside": set_aside,
     }
 
@@ -85,9 +91,15 @@ def _damaged_stores(ctx: Context) -> tuple[str, ...]:
     return (*names, "state") if state_upkeep.problems(ctx.open(State)) else tuple(names)
 
 
-def _erase_again(ctx: Context, staged: str, held: list[Schema]) -> int:
-    """Also starts new epochs, so that no index of the present stores is taken for theirs."""
-    tombstones = _tombstones(ctx)
+def _stage(ctx: Context, source: str, staged: str, held: list[Schema]) -> int:
+    """Copy the stores, and erase from them what was destroyed since. Returns how much that was.
+
+    They get new epochs, so that no index of the present stores is taken for theirs.
+    """
+    for schema in held:
+        shutil.copyfile(databases.path_of(source, schema), databases.path_of(staged, schema))
+        os.chmod(databases.path_of(staged, schema), 0o600)
+    tombstones = _tombstones(ctx) if held else {}
     sessions = [id_ for id_, digest, *_ in tombstones.values() if not digest]
     count = 0
     with Context(staged, env=ctx.env) as stage:
@@ -101,6 +113,8 @@ def _erase_again(ctx: Context, staged: str, held: list[Schema]) -> int:
                 sql = "INSERT OR IGNORE INTO destroyed VALUES (?, ?, ?, ?)"
                 store.run_many(sql, tombstones.values())
                 store.new_epoch()
+        if POOLS in held:
+            stage.open(Ledger)  # which migrates it
         if HISTORY in held:
             archive = stage.open(Archive)
             if found := list(filter(None, map(archive.get, sessions))):

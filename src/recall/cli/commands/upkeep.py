@@ -13,6 +13,9 @@ COMMANDS = {
     "backup restore": Command(_UPKEEP + "backup:backup_restore"),
     "repair": Command(_UPKEEP + "health:repair", status=_EXIT_CODE),
     "migrate": Command(_UPKEEP + "migrate:migrate", _VIEWS + "migrated"),
+    "eval": Command(
+        "operations.memory.evaluate:evaluate", "render.evaluation:report", status=_EXIT_CODE
+    ),
     "dump": Command(_UPKEEP + "transfer:dump", _VIEWS + "dumped"),
     "import": Command(_UPKEEP + "transfer:import_dump", status=_EXIT_CODE),
 }

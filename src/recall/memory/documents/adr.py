@@ -133,7 +133,8 @@ def _validity(status: str) -> str:
     """The last status named, since a record's history is kept by adding to it."""
     validity = "unknown"
     for line in _LINK.sub("", status).lower().split("\n"):
-        words = [word for word in re.findall("[a-z]+", line) if word in _VALIDITIES]
+        stated = re.split(r"\b(?:by|because|as|after|amends|super[sc]edes|replaces|see)\b|\(", line)
+        words = [word for word in re.findall("[a-z]+", stated[0]) if word in _VALIDITIES][-1:]
         if words and _VALIDITIES[words[0]] == "superseded" and re.search(_PARTLY, line):
             validity = "active"
         elif words and not re.search(r"\bnot (?:yet )?" + words[0], line):

@@ -6,7 +6,7 @@ from recall.core.context import Context
 from recall.operations.declaration import Help, operation
 from recall.upkeep.backing_up import BackedUp, back_up
 from recall.upkeep.backups import Backup, list_backups
-from recall.upkeep.restoring import Restored, restore
+from recall.upkeep.restoring import Part, Restored, restore
 
 
 @operation("recall backup --out /mnt/usb/recall --max 10", writes=True, local=True)
@@ -32,9 +32,11 @@ def backup_list(ctx: Context) -> list[Backup]:
 def backup_restore(
     ctx: Context,
     backup: Annotated[str, Help("its name or path; by default the newest", local=True)] = "",
+    *,
+    only: Annotated[list[Part] | None, Help("leave the rest as it is, and restore")] = None,
 ) -> Restored:
     """Put the stores back as a backup has them, and keep the present ones as another backup.
 
     Whatever was erased with --destroy since then stays erased.
     """
-    return restore(ctx, backup)
+    return restore(ctx, backup, only or ())

@@ -1,0 +1,1 @@
+"""Measuring retrieval on fixtures, in a store of their own."""
