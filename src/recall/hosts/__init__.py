@@ -1,1 +1,1 @@
-"""One module for each coding agent: where its chats are and how they parse."""
+"""One module for each coding agent: where its chats are, how they parse, and its settings."""

@@ -6,6 +6,8 @@ from typing import Any, ClassVar
 
 import msgspec
 
+from recall.hosts.wiring import Wiring
+
 # Where a read stopped. It is stored as JSON, unredacted, so it must hold no chat text.
 Bookmark = dict[str, Any]
 
@@ -54,6 +56,7 @@ class Host(ABC):
 
     name: ClassVar[str]  # the first half of a session id
     label: ClassVar[str]
+    programs: ClassVar[tuple[str, ...]] = ()  # its commands; one on the PATH means it is installed
 
     def __init__(self, env: Mapping[str, str], user_home: str, platform: str) -> None:
         self.env = env
@@ -77,4 +80,12 @@ class Host(ABC):
 
     def resume_command(self, session_id: str, path: str) -> list[str] | None:
         """The command that reopens a session when run in its folder, if the agent has one."""
+        return None
+
+    def settings_folder(self) -> str:
+        """The folder of the user's settings. If it exists, the agent counts as installed."""
+        return ""
+
+    def wiring(self, project: str) -> Wiring | None:
+        """Where hooks and MCP go: for the user or, given a project's root, for that alone."""
         return None

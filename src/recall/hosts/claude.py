@@ -15,7 +15,9 @@ from recall.hosts.jsonl import LogParser, read_log
 from recall.hosts.markup import inside, strip_spans
 from recall.hosts.places import command_for, distinct, files_under, folder_of, stem_of
 from recall.hosts.transcript import CUSTOM_TITLE, GENERATED_TITLE, SHELL_ESCAPE, Transcript
+from recall.hosts.wiring import Hooks, Server, Wiring, command_handlers
 
+_HOOK_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")
 _NOT_TRANSCRIPTS = ("agent-acompact-", "agent-aprompt_suggestion-", "tool-results", "journal.jsonl")
 _BOOKKEEPING = (
     *("system", "progress", "queue-operation", "last-prompt", "file-history-", "permission-mode"),
@@ -43,9 +45,10 @@ _REMEMBERED_UUIDS = 100_000
 class Claude(Host):
     name = "claude"
     label = "Claude Code"
+    programs = ("claude",)
 
     def roots(self) -> list[str]:
-        homes = [folder_of(self, "CLAUDE_CONFIG_DIR", ".claude")]
+        homes = [self.settings_folder()]
         if not self.env.get("CLAUDE_CONFIG_DIR"):
             homes.append(os.path.join(folder_of(self, "XDG_CONFIG_HOME", ".config"), "claude"))
         return [os.path.join(home, "projects") for home in homes]
@@ -61,6 +64,23 @@ class Claude(Host):
         if session_id.startswith("agent-"):
             return None
         return command_for(session_id, "claude", "--resume")
+
+    def settings_folder(self) -> str:
+        return folder_of(self, "CLAUDE_CONFIG_DIR", ".claude")
+
+    def wiring(self, project: str) -> Wiring:
+        settings = os.path.join(self.settings_folder(), "settings.json")
+        servers = os.path.join(folder_of(self, "CLAUDE_CONFIG_DIR"), ".claude.json")
+        if project:
+            # The command holds a path of this machine, so it goes in the file that is not shared.
+            settings = os.path.join(project, ".claude", "settings.local.json")
+            servers = os.path.join(project, ".mcp.json")
+        handlers = command_handlers(dict.fromkeys(_HOOK_EVENTS, 10))
+        return Wiring(
+            Hooks(settings, handlers, windows_shell="sh"),
+            Server(servers, extras={"type": "stdio"}),
+            "approve the project's recall server when Claude Code asks" if project else "",
+        )
 
 
 class _Attachment(msgspec.Struct, gc=False, rename="camel"):

@@ -14,7 +14,9 @@ from recall.hosts.markup import strip_spans
 from recall.hosts.places import command_for, entries, files_under, first_line, folder_of, stem_of
 from recall.hosts.tools import folders_above, named_files
 from recall.hosts.transcript import RevisedTranscript
+from recall.hosts.wiring import Hooks, Server, Wiring, command_handlers
 
+_HOOK_EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd")
 _INJECTED_TAGS = "session_context|hook_context|loaded_context"
 _INJECTED_OPENINGS = ("This is the Gemini CLI. We are setting up", "System: Please continue.")
 _CANNED_REPLIES = ("Got it. Thanks for the context!", "Got it. Thanks for the additional context!")
@@ -28,9 +30,10 @@ _REMEMBERED_OUTPUTS = 64
 class Gemini(Host):
     name = "gemini"
     label = "Gemini CLI"
+    programs = ("gemini",)
 
     def roots(self) -> list[str]:
-        return [os.path.join(folder_of(self, "GEMINI_CLI_HOME"), ".gemini", "tmp")]
+        return [os.path.join(self.settings_folder(), "tmp")]
 
     def sources(self, problems: list[str]) -> Iterator[Source]:
         for project in entries(self.roots()[0], problems):
@@ -47,6 +50,19 @@ class Gemini(Host):
 
     def resume_command(self, session_id: str, path: str) -> list[str] | None:
         return command_for(session_id, "gemini", "--resume")
+
+    def settings_folder(self) -> str:
+        return os.path.join(folder_of(self, "GEMINI_CLI_HOME"), ".gemini")
+
+    def wiring(self, project: str) -> Wiring:
+        folder = os.path.join(project, ".gemini") if project else self.settings_folder()
+        path = os.path.join(folder, "settings.json")
+        milliseconds = dict.fromkeys(_HOOK_EVENTS, 10_000)
+        return Wiring(
+            Hooks(path, command_handlers(milliseconds, name="recall"), "commented"),
+            Server(path, syntax="commented"),
+            "trust the folder when Gemini CLI asks" if project else "",
+        )
 
 
 class _Response(msgspec.Struct, gc=False):

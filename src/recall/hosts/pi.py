@@ -6,7 +6,7 @@ Messages get no uid: version 1 has no ids, and pi makes them up when it upgrades
 import os
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -14,8 +14,17 @@ from recall.hosts.base import Batch, Bookmark, Host, Source
 from recall.hosts.decoding import Decoder, Time, epoch_ms
 from recall.hosts.jsonl import LogParser, read_log
 from recall.hosts.markup import strip_spans
-from recall.hosts.places import command_for, distinct, entries, files_under, folder_of, stem_of
+from recall.hosts.places import (
+    command_for,
+    distinct,
+    entries,
+    files_under,
+    folder_of,
+    script_named,
+    stem_of,
+)
 from recall.hosts.transcript import CUSTOM_TITLE, GENERATED_TITLE, SHELL_ESCAPE
+from recall.hosts.wiring import Script, Server, Wiring
 
 _DATED_NAME = r"\d{4}-\d\d-\d\dT[\d-]+Z_(.+)"
 
@@ -23,9 +32,15 @@ _DATED_NAME = r"\d{4}-\d\d-\d\dT[\d-]+Z_(.+)"
 class Pi(Host):
     name = "pi"
     label = "pi"
+    programs = ("pi",)
+    # pi declares only `direct` tools to the model. The extension brings the history tools.
+    _server_extras: ClassVar[dict[str, Any]] = {
+        "exposure": "direct",
+        "toolExposure": {"recall_*": "hidden"},
+    }
 
     def roots(self) -> list[str]:
-        roots = [os.path.join(folder_of(self, "PI_CODING_AGENT_DIR", ".pi", "agent"), "sessions")]
+        roots = [os.path.join(self.settings_folder(), "sessions")]
         if self.env.get("PI_CODING_AGENT_SESSION_DIR"):
             roots.append(folder_of(self, "PI_CODING_AGENT_SESSION_DIR"))
         return roots
@@ -41,13 +56,29 @@ class Pi(Host):
         # By path, since an id is looked up only in the default folder.
         return command_for(path or session_id, "pi", "--session")
 
+    def settings_folder(self) -> str:
+        return folder_of(self, "PI_CODING_AGENT_DIR", ".pi", "agent")
+
+    def wiring(self, project: str) -> Wiring:
+        folder = os.path.join(project, f".{self.name}") if project else self._agent_folder()
+        return Wiring(
+            Script(os.path.join(folder, "extensions", "recall.ts"), script_named("pi.js")),
+            Server(os.path.join(folder, "mcp.json"), extras=self._server_extras),
+            f"trust the project if {self.label} asks" if project else "",
+        )
+
+    def _agent_folder(self) -> str:
+        return self.settings_folder()
+
 
 class Omp(Pi):
     name = "omp"
     label = "omp"
+    programs = ("omp",)
+    _server_extras: ClassVar[dict[str, Any]] = {}
 
     def roots(self) -> list[str]:
-        home = os.path.join(self.user_home, ".omp")
+        home = self.settings_folder()
         data = os.path.join(folder_of(self, "XDG_DATA_HOME", ".local", "share"), "omp")
         roots = []
         for base, sessions in ((home, ("agent", "sessions")), (data, ("sessions",))):
@@ -57,6 +88,12 @@ class Omp(Pi):
 
     def resume_command(self, session_id: str, path: str) -> list[str] | None:
         return command_for(path or session_id, "omp", "--resume")
+
+    def settings_folder(self) -> str:
+        return os.path.join(self.user_home, self.env.get("PI_CONFIG_DIR") or ".omp")
+
+    def _agent_folder(self) -> str:
+        return folder_of(self, "PI_CODING_AGENT_DIR", self.settings_folder(), "agent")
 
 
 class _Block(msgspec.Struct, gc=False):

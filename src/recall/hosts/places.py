@@ -15,6 +15,10 @@ def folder_of(host: Host, variable: str, *default: str) -> str:
     return os.path.abspath(value) if value else os.path.join(host.user_home, *default)
 
 
+def script_named(name: str) -> str:
+    return os.path.join(os.path.dirname(__file__), "scripts", name)
+
+
 def entries(folder: str, problems: list[str]) -> list[os.DirEntry[str]]:
     """A folder's entries by name. A missing folder is empty, and an unlistable one is named."""
     try:

@@ -10,16 +10,22 @@ from recall.hosts.codex.titles import IndexParser, read_thread_names
 from recall.hosts.database import database_stamp
 from recall.hosts.jsonl import read_compressed_log, read_log
 from recall.hosts.places import command_for, entries, files_under, folder_of, stamp_of
+from recall.hosts.wiring import Hooks, Server, Wiring, command_handlers
 
 _INDEX = "session_index.jsonl"
+_HOOK_SECONDS = {
+    **dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop", "PreCompact"), 10),
+    "SessionEnd": 3,  # the most that Codex allows
+}
 
 
 class Codex(Host):
     name = "codex"
     label = "Codex"
+    programs = ("codex",)
 
     def roots(self) -> list[str]:
-        home = folder_of(self, "CODEX_HOME", ".codex")
+        home = self.settings_folder()
         return [os.path.join(home, "sessions"), os.path.join(home, "archived_sessions")]
 
     def sources(self, problems: list[str]) -> Iterator[Source]:
@@ -43,8 +49,19 @@ class Codex(Host):
     def resume_command(self, session_id: str, path: str) -> list[str] | None:
         return command_for(session_id, "codex", "resume")
 
+    def settings_folder(self) -> str:
+        return folder_of(self, "CODEX_HOME", ".codex")
+
+    def wiring(self, project: str) -> Wiring:
+        folder = os.path.join(project, ".codex") if project else self.settings_folder()
+        return Wiring(
+            Hooks(os.path.join(folder, "hooks.json"), command_handlers(_HOOK_SECONDS)),
+            Server(os.path.join(folder, "config.toml"), "mcp_servers", "toml"),
+            "type /hooks in Codex and trust recall's hooks; it skips them until then",
+        )
+
     def _title_sources(self, problems: list[str]) -> Iterator[Source]:
-        home = folder_of(self, "CODEX_HOME", ".codex")
+        home = self.settings_folder()
         index = os.path.join(home, _INDEX)
         if stamp := stamp_of(index):
             yield index, stamp

@@ -7,11 +7,15 @@ from recall.hosts.base import Batch, Bookmark, Host, Source
 from recall.hosts.cursor import agent, editor, store
 from recall.hosts.database import database_stamp
 from recall.hosts.places import command_for, entries, files_under, folder_of, stamp_of, stem_of
+from recall.hosts.wiring import Hooks, Server, Wiring
+
+_HOOK_EVENTS = ("sessionStart", "beforeSubmitPrompt", "stop", "preCompact", "sessionEnd")
 
 
 class Cursor(Host):
     name = "cursor"
     label = "Cursor"
+    programs = ("cursor", "cursor-agent")
 
     def roots(self) -> list[str]:
         if self.platform == "darwin":
@@ -20,7 +24,7 @@ class Cursor(Host):
             settings = folder_of(self, "APPDATA", "AppData", "Roaming")
         else:
             settings = folder_of(self, "XDG_CONFIG_HOME", ".config")
-        home = folder_of(self, "CURSOR_CONFIG_DIR", ".cursor")
+        home = self.settings_folder()
         return [
             os.path.join(settings, "Cursor", "User", "globalStorage", "state.vscdb"),
             os.path.join(home, "projects"),
@@ -67,3 +71,15 @@ class Cursor(Host):
         if path.endswith(".vscdb"):
             return None
         return command_for(session_id, "cursor-agent", "--resume")
+
+    def settings_folder(self) -> str:
+        return folder_of(self, "CURSOR_CONFIG_DIR", ".cursor")
+
+    def wiring(self, project: str) -> Wiring:
+        folder = os.path.join(project, ".cursor") if project else self.settings_folder()
+        handlers = {event: {"timeout": 10} for event in _HOOK_EVENTS}
+        path = os.path.join(folder, "hooks.json")
+        return Wiring(
+            Hooks(path, handlers, "jsonc", grouped=False, required={"version": 1}),
+            Server(os.path.join(folder, "mcp.json"), syntax="jsonc"),
+        )

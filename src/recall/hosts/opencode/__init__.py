@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from recall.hosts.base import Batch, Bookmark, Host, Source
 from recall.hosts.database import database_stamp
 from recall.hosts.opencode import tables, tree
-from recall.hosts.places import command_for, entries, folder_of
+from recall.hosts.places import command_for, entries, folder_of, script_named
+from recall.hosts.wiring import Script, Server, Wiring
 
 
 class OpenCode(Host):
     name = "opencode"
     label = "OpenCode"
+    programs = ("opencode",)
 
     def roots(self) -> list[str]:
         root = os.path.join(folder_of(self, "XDG_DATA_HOME", ".local", "share"), "opencode")
@@ -33,6 +35,22 @@ class OpenCode(Host):
 
     def resume_command(self, session_id: str, path: str) -> list[str] | None:
         return command_for(session_id, "opencode", "--session")
+
+    def settings_folder(self) -> str:
+        if self.env.get("OPENCODE_CONFIG_DIR"):
+            return folder_of(self, "OPENCODE_CONFIG_DIR")
+        return os.path.join(folder_of(self, "XDG_CONFIG_HOME", ".config"), "opencode")
+
+    def wiring(self, project: str) -> Wiring:
+        folder = os.path.join(project, ".opencode") if project else self.settings_folder()
+        config = os.path.join(folder, "opencode.json")
+        if os.path.exists(config + "c") and not os.path.exists(config):
+            config += "c"
+        extras = {"type": "local", "enabled": True}
+        return Wiring(
+            Script(os.path.join(folder, "plugins", "recall.js"), script_named("opencode.js")),
+            Server(config, "mcp", "jsonc", extras, env_key="environment", joined=True),
+        )
 
     def _databases(self, problems: list[str]) -> list[str]:
         root, *chosen = self.roots()

@@ -1,0 +1,1 @@
+"""Connecting agents, and seeing what they were told."""

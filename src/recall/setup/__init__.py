@@ -1,0 +1,1 @@
+"""Connecting recall to the agents, and taking it out again."""
