@@ -161,6 +161,8 @@ IDIOMS = spellings(
     off: on hold, a no-op, a noop
     dependencies: dependency list, list of dependencies
     so-it: so it, so they, so that it, so that they
+    npm install: npm i
+    pnpm install: pnpm i
     manually: by hand
     hardcode: hard-code, hard code, hardcoded, hard-coded, hard coded, hard-coding
     edit manually: hand-edit, hand edit

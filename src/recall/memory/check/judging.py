@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from recall.memory.check.grammar import words
 from recall.memory.check.naming import Pairing, covers, meanings_of, stems_of
+from recall.memory.check.phrases import AGAINST, FOR, Clause, Phrase, Role
 from recall.memory.check.positions import Doctrine, essential
-from recall.memory.check.reading import AGAINST, FOR, Clause, Phrase, Role
 from recall.memory.check.rivals import rival_in, wants_the_chosen
 from recall.memory.check.things import stem_of
 from recall.memory.check.tokens import PATH
@@ -34,7 +34,7 @@ def findings(clause: Clause, doctrine: Doctrine) -> Iterator[Finding]:
 
 
 def affirms(clause: Clause) -> bool:
-    """ "Stick with the decision"."""
+    """'Stick with the decision'."""
     kept = clause.having(Role.WANTED) if clause.kind is Kind.KEEP else []
     return any(phrase.tokens[-1].text in _RULINGS for phrase in kept)
 
@@ -59,7 +59,7 @@ def _on_wanted(pair: Pairing) -> Finding | None:
 
 
 def _is_opposite(pair: Pairing, phrase: Phrase) -> bool:
-    """ "Unsigned commits" against signed ones."""
+    """'Unsigned commits' against signed ones."""
     denied = {
         stem_of(token.text[2:])
         for token in phrase.tokens
@@ -128,7 +128,7 @@ def _is_brought_in(pair: Pairing, phrase: Phrase) -> bool:
 
 
 def _is_short_name(pair: Pairing, phrase: Phrase) -> bool:
-    """ "A modal" for modal dialogs, if the claim key or the spelling shows that to be its name."""
+    """'A modal' for modal dialogs, if the claim key or the spelling shows that to be its name."""
     *modifiers, last = pair.position.terms
     first, *others = phrase.tokens
     is_code = last.text == "code" and all(token.stem in pair.knowledge.parts for token in others)

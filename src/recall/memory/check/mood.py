@@ -80,7 +80,7 @@ class Frame:
         )
 
     def _is_summary(self, verb: Verb) -> bool:
-        """ "Adds X", as a commit message has it."""
+        """'Adds X', as a commit message has it."""
         return verb.form == "present" and verb.base in _SUMMARY_VERBS and bool(self.rest)
 
     def _is_own_desire(self, verb: Verb) -> bool:
@@ -89,7 +89,7 @@ class Frame:
         return self.negated or (is_present and (self.personal or verb.base == "need"))
 
     def _is_announced(self, verb: Verb) -> bool:
-        """ "We are adding X", "so we drop X"."""
+        """'We are adding X', 'so we drop X'."""
         if verb.base in _DESCRIBING or any(token.word in _HABITUAL for token in self._tokens):
             return False
         if self.copula:
@@ -201,7 +201,7 @@ class Frame:
         return (self.urged or self.negated) and not passed & {"ensure", "no", "neither", "think"}
 
     def _caused_verb(self) -> int:
-        """ "Make the worker use X" asks that the worker use X."""
+        """'Make the worker use X' asks that the worker use X."""
         for index in range(self._at + 2, len(self._tokens) - 1):
             word = self._tokens[index].word
             if word in grammar.PREPOSITIONS:
@@ -287,7 +287,7 @@ def _is_finite(window: list[Token], *, after_command: bool) -> bool:
 
 
 def _is_question(tokens: list[Token]) -> bool:
-    """ "Can you add X?" is a request. "Should we add X?" and "does it use X?" are not."""
+    """'Can you add X?' is a request. 'Should we add X?' and 'does it use X?' are not."""
     said = [token.word for token in tokens if token.word not in FILLERS]
     if len(said) < 2 or said[0] not in AUXILIARIES - {"be"}:
         return False

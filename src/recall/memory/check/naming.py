@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from itertools import pairwise, takewhile
 
 from recall.memory.check.grammar import words
+from recall.memory.check.phrases import FOR, Clause, Phrase, Role
 from recall.memory.check.positions import Doctrine, Position, essential
-from recall.memory.check.reading import FOR, Clause, Phrase, Role
-from recall.memory.check.things import known
+from recall.memory.check.things import known, stem_of
 from recall.memory.check.tokens import PATH, Token
 from recall.memory.check.verbs import SUPPLYING, Kind
 
 _TOPICAL = words("on in to as against")
 _MAX_ENDING = 4
+_PROJECT_WIDE = words("framework runner provid")
 _SKIPPING = words("skip bypass omit forgo forego waive circumvent sidestep")
 
 
@@ -35,6 +36,7 @@ class Pairing:
         knowledge = self.knowledge
         general = self.usual_slot | knowledge.everywhere | knowledge.hollow | knowledge.vague
         is_stated_open = self.doctrine.slot and self.doctrine.slot <= general
+        is_stated_open = is_stated_open or self.doctrine.slot & _PROJECT_WIDE
         return set() if is_stated_open else self.position.slot - general
 
     @property
@@ -80,7 +82,7 @@ class Pairing:
         return last in self.knowledge.about and last not in self.position.stems | self.position.slot
 
     def is_placed_in_text(self, *prepositions: str) -> bool:
-        """ "Add X to the README" neither adopts X nor drops it. A source file is another matter."""
+        """'Add X to the README' neither adopts X nor drops it. A source file is another matter."""
         places = (one for one in self.clause.phrases if one.preposition in prepositions)
         return any(
             one.tokens and self.is_about(one) and one.tokens[-1].text != PATH for one in places
@@ -98,7 +100,7 @@ class Pairing:
         return is_bare and len(others) <= (token.stem not in self.familiar)
 
     def _does_without(self, phrase: Phrase) -> bool:
-        """ "Don't run X" does without X. "Don't duplicate X" does not."""
+        """'Don't run X' does without X. 'Don't duplicate X' does not."""
         verb = self.clause.verb
         is_own_deed = any(token.stem in self.doctrine.vocabulary for token in self.deed)
         return bool(phrase.preposition or is_own_deed or (verb and verb.base in SUPPLYING))
@@ -133,7 +135,7 @@ class Pairing:
         return True
 
     def _is_telling_part(self, held: list[Token], phrase: Phrase) -> bool:
-        """ "Skip the review" names code review. "Drop the cache" may mean any cache."""
+        """'Skip the review' names code review. 'Drop the cache' may mean any cache."""
         terms, clause = essential(self.position.terms), self.clause
         said_as = (token.text for token in phrase.tokens if token.stem == held[0].stem)
         if any(abs(len(text) - len(held[0].text)) > _MAX_ENDING for text in said_as):
@@ -164,8 +166,7 @@ def covers(terms: list[Token], stems: set[str], *, loosely: bool = False) -> boo
     """Whether all terms are there, however they are hyphenated. `loosely` spares an inner one."""
     missing = {term.stem for term in terms} - stems
     for first, second in pairwise(terms):
-        joined = first.text + second.stem
-        if joined in stems or joined.rstrip("e") in stems:
+        if missing and stem_of(first.text + second.text) in stems:
             missing -= {first.stem, second.stem}
     # The first word is what sets "public S3 buckets" apart.
     is_spared = loosely and len(missing) == 1 and missing <= {term.stem for term in terms[1:-1]}

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from recall.memory.check import verbs
-from recall.memory.check.reading import AGAINST, CONSENT, FOR, Clause, Phrase, Role, read
+from recall.memory.check.phrases import AGAINST, CONSENT, FOR, Clause, Phrase, Role
+from recall.memory.check.reading import read
 from recall.memory.check.things import COMMON_ACRONYMS, known
 from recall.memory.check.tokens import Token
 from recall.memory.check.verbs import Kind, verb_of
@@ -52,10 +53,10 @@ class Doctrine:
         self.key = {Token(word).stem for word in re.findall(r"[^\W_]+", claim_key)}
         self.vocabulary = self.key | set(_stems_of(clauses + read(subject)))
         # A subject such as "cache backend" names a slot, and the text says what fills it.
-        self.slot = {s for one in stated if one.wanted and not one.is_name for s in one.stems}
+        self.slot = {s for one in stated if one.wanted and not one.is_name for s in one.spelled}
         inferred = _plain(list(_from_text(clauses, has_slot=bool(self.slot))))
         self.positions = stated + [one for one in inferred if all(_adds(one, s) for s in stated)]
-        self.vocabulary |= {stem for position in self.positions for stem in position.stems}
+        self.vocabulary.update(*(Phrase("", one.terms).stems | one.stems for one in self.positions))
         named = [one for one in self.positions if one.wanted and one.is_name]
         self.chosen = {stem for one in named for stem in one.stems}
         for position in self.positions:
@@ -85,7 +86,7 @@ def essential(tokens: list[Token]) -> list[Token]:
 
 
 def _core(tokens: list[Token]) -> list[Token]:
-    """ "The Redis library" is Redis, but "feature flags" are not features."""
+    """'The Redis library' is Redis, but 'feature flags' are not features."""
     terms = [token for token in tokens if token.text not in _IDLE] or tokens
     if all(token.named and not token.word for token in terms):  # str.format
         return terms
@@ -146,7 +147,7 @@ def _sounds_like_name(token: Token) -> bool:
 
 
 def _is_deed(subject: str) -> bool:
-    """ "Skipping tests" and "edit the lockfile" are deeds. "Logging library" is a thing."""
+    """'Skipping tests' and 'edit the lockfile' are deeds. 'Logging library' is a thing."""
     first, *others = subject.lower().split()
     verb = verb_of(first)
     if not verb or not others or Token(others[0]).stem in known().hollow:
@@ -187,7 +188,7 @@ def _from_text(clauses: list[Clause], *, has_slot: bool) -> Iterator[Position]:
 
 
 def _decides(clause: Clause) -> bool:
-    """ "We chose X" and "X was dropped" stand today. "We used X" and "we tried X" do not."""
+    """'We chose X' and 'X was dropped' stand today. 'We used X' and 'we tried X' do not."""
     verb, frame = clause.verb, clause.frame
     is_past = frame.past or bool(verb and verb.form == "past" and not frame.copula)
     is_lasting = clause.kind in (Kind.REMOVE, Kind.REPLACE, Kind.MOVE)
@@ -197,12 +198,12 @@ def _decides(clause: Clause) -> bool:
 
 
 def _is_rule(clause: Clause) -> bool:
-    """ "It does not scale" and "history is shared" give reasons."""
+    """'It does not scale' and 'history is shared' give reasons."""
     return clause.frame.urged or clause.frame.is_sweeping or not clause.frame.subject
 
 
 def _is_choice(clause: Clause) -> bool:
-    """ "X adds a layer" is no choice of a layer, but "the API uses X" is one of X."""
+    """'X adds a layer' is no choice of a layer, but 'the API uses X' is one of X."""
     verb = clause.verb
     is_describing = verb and verb.base in (
         "add",
@@ -242,7 +243,7 @@ def _against(clause: Clause) -> Iterator[Position]:
 
 
 def _forbidden_deeds(clause: Clause, deed: Token | None) -> Iterator[Position]:
-    """ "Never log tokens or passwords in X" is a rule for each object, within its setting."""
+    """'Never log tokens or passwords in X' is a rule for each object, within its setting."""
     objects = [phrase for phrase in clause.phrases if not phrase.preposition and phrase.tokens]
     objects = [phrase for phrase in objects if any(t.text not in _IDLE for t in phrase.tokens)]
     setting = [phrase for phrase in clause.phrases if phrase.preposition and phrase.tokens]
@@ -250,8 +251,9 @@ def _forbidden_deeds(clause: Clause, deed: Token | None) -> Iterator[Position]:
     actor = [] if clause.frame.copula else [clause.subject]
     for phrase in objects:
         yield Position(False, phrase.tokens, setting + actor, deed.stem if deed else "")
-    if deed and setting and not objects:
-        yield Position(False, [deed], setting + actor)
+    if setting and not objects:  # "never push to X", "never write to X"
+        terms, scope = ([deed], setting) if deed else (setting[0].tokens, setting[1:])
+        yield Position(False, terms, scope + actor)
 
 
 def _for(clause: Clause) -> Iterator[Position]:
@@ -278,7 +280,7 @@ def _for(clause: Clause) -> Iterator[Position]:
 
 
 def _mark_names(clause: Clause, wanted: list[Phrase]) -> None:
-    """ "We use flit" and "build with flit" name a thing, in whatever case."""
+    """'We use flit' and 'build with flit' name a thing, in whatever case."""
     is_naming = bool(clause.verb and clause.verb.base in verbs.DECIDED | {"use"})
     for phrase in wanted:
         is_chosen = phrase.preposition in ("with", "using") or (
@@ -289,7 +291,7 @@ def _mark_names(clause: Clause, wanted: list[Phrase]) -> None:
 
 
 def _equated(clause: Clause, has_slot: bool) -> Iterator[Position]:
-    """ "Postgres is our database", "Line length: 100"."""
+    """'Postgres is our database', 'Line length: 100'."""
     is_label = clause.frame.copula or all(len(one.tokens) < 4 for one in clause.phrases)
     if (clause.verb and not has_slot) or not is_label:
         return

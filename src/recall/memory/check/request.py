@@ -5,11 +5,13 @@ from itertools import pairwise
 
 from recall.memory.check.judging import Finding, affirms, findings
 from recall.memory.check.naming import Pairing, covers
+from recall.memory.check.phrases import FOR, Clause
 from recall.memory.check.positions import Doctrine, essential
-from recall.memory.check.reading import FOR, Clause, read
-from recall.memory.check.things import known
+from recall.memory.check.reading import read
+from recall.memory.check.things import known, stem_of
 from recall.memory.check.verbs import CHOOSING, LIGHT, Kind
 
+_PREFIXES = ("auto", "pre", "micro", "multi", "mono", "web", "lock")  # autoupdate is auto-update
 _MAX_CLAUSES_TRIED = 12  # against one decision
 
 
@@ -35,6 +37,9 @@ class Request:
         words = {self._spelled.get(stem) or knowledge.words.get(stem, "") for stem in stems}
         words.update(*(knowledge.spellings.get(stem, ()) for stem in stems))
         words |= {word + "s" for word in words if len(word) > 2 and not set(word) & set("aeiouy")}
+        words |= {
+            word.removeprefix(start) for word in words for start in _PREFIXES if len(word) > 7
+        }
         return sorted(words - {""})
 
     def judge(self, doctrine: Doctrine) -> Finding | None:
@@ -76,7 +81,7 @@ def _closest(clauses: list[tuple[Clause, set[str]]], doctrine: Doctrine) -> list
 
 
 def _is_general(clause: Clause) -> bool:
-    """ "Keep the decision" fits whichever decision it is said of."""
+    """'Keep the decision' fits whichever decision it is said of."""
     return affirms(clause) and len(clause.words) == 2
 
 
@@ -128,5 +133,5 @@ def _spelled(clauses: list[Clause]) -> dict[str, str]:
         spelled |= {token.stem: token.text for token in phrase.tokens}
         for first, second in pairwise(phrase.tokens):
             if not first.word and not second.word:
-                spelled[first.text + second.stem] = first.text + second.text
+                spelled[stem_of(first.text + second.text)] = first.text + second.text
     return spelled

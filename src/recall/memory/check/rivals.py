@@ -2,8 +2,8 @@
 
 from recall.memory.check.grammar import words
 from recall.memory.check.naming import Pairing, covers, stems_of
+from recall.memory.check.phrases import FOR, Phrase, Role
 from recall.memory.check.positions import essential
-from recall.memory.check.reading import FOR, Phrase, Role
 from recall.memory.check.tokens import Token
 
 _SWAPPING = words("switch migrate convert port")

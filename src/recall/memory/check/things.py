@@ -159,6 +159,7 @@ _BROADER = """
     pii: email phone ssn address
     repo: git commit
     commit: repo push
+    git: commit push repo
     code: hardcode source
     dependency: library install crate gem
     edit: modify change touch update tweak alter patch fix rewrite adjust

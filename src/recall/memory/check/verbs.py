@@ -37,12 +37,12 @@ class Kind(Enum):
         get take turn leave pull hook wire point route pass apply scaffold bootstrap have insert
         record emit cast type name live belong talk hit access email post open sync spawn place
         drive process represent encode serialize retry poll inline vendor fork land let die
-        disappear fold collapse consolidate exempt decouple support design develop display craft
-        construct compose allocate assign index stream broadcast share sell charge mirror replicate
-        containerize dockerize automate orchestrate instrument capture gather forward download drive
-        base model offload delegate inherit subclass nest chain annotate decorate monkeypatch
-        swallow spin stand pop layer prototype animate wait request collect comment phase toggle
-        mark rule kick weed tear shut wean"""
+        disappear fold collapse consolidate train exempt decouple support design develop display
+        craft construct compose allocate assign index stream broadcast share sell charge mirror
+        replicate containerize dockerize automate orchestrate instrument capture gather forward
+        download drive base model offload delegate inherit subclass nest chain annotate decorate
+        monkeypatch swallow spin stand pop layer prototype animate wait request collect comment
+        phase toggle mark rule kick weed tear shut wean"""
     TOUCH = """fix update edit modify touch tweak alter adjust refactor debug clean improve optimize
         optimise tune restart clear flush reset repair simplify speedup break bother tidy correct
         resolve finish split extract reorder sort close rotate backup reload refresh invalidate"""
@@ -58,7 +58,7 @@ CHOOSING = (Kind.ADOPT, Kind.KEEP, Kind.REMOVE, Kind.REPLACE, Kind.MOVE)
 # These say nothing of their own in a rule: "never put X in Y" is about X in Y.
 LIGHT = words(
     """make create write build implement put store save run do have get take keep leave place set
-    persist define declare live belong give start let apply perform"""
+    persist define declare live belong give start let apply perform support"""
 )
 # Not to do these to a thing is to go without it.
 SUPPLYING = LIGHT | words(
