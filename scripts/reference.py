@@ -6,7 +6,7 @@ from pathlib import Path
 
 from recall.cli.command import load
 from recall.cli.commands import groups
-from recall.cli.parser import declared_parameters, described, spellings
+from recall.cli.parser import declared_parameters, described, description, spellings
 from recall.core.config import spelled
 from recall.core.settings import SETTINGS
 from recall.mcp.tools import tools_in
@@ -33,7 +33,7 @@ def cli_reference() -> Iterator[str]:
         for name, command in commands.items():
             function = load(command.operation)
             yield f"### recall {name}"
-            yield (function.__doc__ or "").replace("\n    ", "\n").strip()
+            yield description(command)
             if declared := traits(function):
                 yield f"```sh\n{declared.example}\n```"
             rows = []

@@ -121,13 +121,15 @@ def test_secrets_reach_no_file(api, home):
 
 
 def test_destroy_erases_for_good(cli, api, home):
+    api.backup()
     doomed = Chat(home, cwd="/work/zanzibar").user("the quokka plan").title("Quokka")
     doomed.tool("Edit", {"file_path": "/work/quokka.py"}, "done")
     kept = Chat(home).user("the heron plan")
     api.index()
     assert b"quokka" in everything_stored(home / ".recall")
     cli("forget", doomed.id, code=2)
-    cli("forget", doomed.id, "--destroy")
+    holder = api.backup(out=str(home / "copies"))["path"]
+    assert cli.json("forget", doomed.id, "--destroy")["backups"] == [holder]
     doomed.user("more on the quokka")
     api.index(full=True)
     stored = everything_stored(home / ".recall")

@@ -75,6 +75,27 @@ def test_hybrid_finds_other_wordings_and_keeps_filters(api, server, chats):
     assert found(api, "power") == ["phone"]
 
 
+def test_memories_are_found_by_meaning_through_every_read(api, cli, server, chats):
+    def contents(result):
+        return [each["content"] for each in result["results"]]
+
+    api.remember("Customers were billed twice", role="learning")
+    api.remember("Nobody is billed twice now", role="note")
+    api.retract(api.remember("Noise: billed twice")["id"])
+    api.remember("Newsletters land in spam")
+    assert "embed index" in cli("semantic", "junk", code=1).err
+    assert "embed index" in api.search("junk", hybrid=True)["fallback"]
+    api.embed_index(provider="ollama")
+    alone = cli.json("semantic", "junk")
+    assert (alone["backend"], contents(alone)) == ("semantic", ["Newsletters land in spam"])
+    both = api.search("duplicate charges", bias_type="learnings")
+    assert contents(both) == ["Customers were billed twice", "Nobody is billed twice now"]
+    assert (both["backend"], len(both["sessions"])) == ("hybrid", 2)
+    assert contents(api.search("duplicate", type="note")) == ["Nobody is billed twice now"]
+    assert contents(api.search_memories("junk")) == ["Newsletters land in spam"]
+    assert "land in spam" in api.recall_memories("junk")["text"]
+
+
 def test_an_openai_compatible_endpoint(api, server, chats, monkeypatch):
     monkeypatch.setenv("OPENROUTER_API_KEY", "stub-key")
     api.config_set("embed.url", f"http://127.0.0.1:{server.server_port}/v1", user=True)
@@ -97,13 +118,8 @@ def test_building_is_incremental_resumable_and_newest_first(api, server, home):
     assert api.embed_index()["added"] == 128
     chat.user("one more")
     api.index()
-    assert api.embed_index() | {"model": ""} == {
-        "provider": "ollama",
-        "model": "",
-        "dimensions": 4,
-        "added": 1,
-        "vectors": 193,
-    }
+    assert server.seen[-1] == "one more"
+    assert [api.embed_index()[count] for count in ("added", "vectors")] == [0, 193]
 
 
 def test_keywords_stand_in_and_say_why(api, server, chats):

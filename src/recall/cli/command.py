@@ -21,6 +21,7 @@ class Command:
         status: str = "",
         wraps: bool = False,
         hidden: bool = False,
+        summary: str = "",
     ) -> None:
         self.operation = operation
         self.view = view  # returns text, or bytes to be written exactly
@@ -29,6 +30,7 @@ class Command:
         self.status = status  # returns the exit code
         self.wraps = wraps  # takes another command's arguments unparsed, and returns its exit code
         self.hidden = hidden  # left out of the overview
+        self.summary = summary  # where fixed arguments make the operation's own untrue
 
 
 def load(reference: str) -> Callable[..., Any]:

@@ -39,12 +39,17 @@ def declared_parameters(command: Command) -> dict[str, Parameter]:
     return {name: parameter for name, parameter in merged.items() if name not in command.fixed}
 
 
+def description(command: Command) -> str:
+    return (
+        command.summary or (load(command.operation).__doc__ or "").replace("\n    ", "\n").strip()
+    )
+
+
 def build_parser(name: str, command: Command) -> argparse.ArgumentParser:
-    function = load(command.operation)
-    declared = traits(function)
+    declared = traits(load(command.operation))
     parser = _Parser(
         prog=f"recall {name}",
-        description=(function.__doc__ or "").replace("\n    ", "\n").strip(),
+        description=description(command),
         epilog=f"example:\n  {declared.example}".replace("%", "%%") if declared else None,
         formatter_class=_Formatter,
         argument_default=argparse.SUPPRESS,

@@ -104,6 +104,10 @@ class MemoryStore(Database):
         sql = f"SELECT {COLUMNS} {source} AND ({condition}) {ordering} LIMIT {int(limit)}"
         return [from_row(row) for row in self.rows(sql, (*values, *bindings))]
 
+    def numbers(self, where: Filter) -> list[int]:
+        source, values = where.sql()
+        return self.column(f"SELECT number {source}", values)
+
     def count(self, where: Filter) -> int:
         source, values = where.sql()
         return int(self.value(f"SELECT count(*) {source}", values))

@@ -34,6 +34,11 @@ class Match(NamedTuple):
     score: float  # BM25, as a share of the best that the query allows: 0 to 1
     coverage: float  # the share of the query that it holds, rare words counting for more
     complete: bool  # it holds every clause
+    fused: float | None = None  # its relevance by words and meaning together
+
+    @property
+    def relevance(self) -> float:
+        return self.score + self.coverage if self.fused is None else self.fused
 
 
 class _Counted(NamedTuple):

@@ -8,6 +8,7 @@ from recall.memory.filters import Filter
 from recall.memory.record import Memory
 from recall.memory.store import MemoryStore
 from recall.retrieval.budget import as_data, cut, share, size
+from recall.retrieval.meaning import method_for
 from recall.retrieval.memories import Found, best_matches
 from recall.retrieval.sources import work_time
 from recall.retrieval.views import MemoryView, Viewer
@@ -75,14 +76,16 @@ def labelled(view: MemoryView, label: str) -> Record:
 
 
 def _matches(ctx: Context, text: str, where: Filter, count: int) -> Found:
-    query = parse_query(text)
-    found = best_matches(ctx, query, where, count, require_all=True, candidates=MAX_CANDIDATES)
+    query, method = parse_query(text), method_for(ctx, text)
+    found = best_matches(
+        ctx, query, where, count, method=method, require_all=True, candidates=MAX_CANDIDATES
+    )
     missing = count - len(found.ranked)
-    if not missing or query.has_operators or len(query.clauses) < 2:
+    if not missing or query.has_operators or (len(query.clauses) < 2 and method.vector is None):
         return found
     others = where._replace(without=tuple(each.memory.number for each in found.ranked))
     partial = best_matches(
-        ctx, query, others, missing, candidates=MAX_CANDIDATES - len(others.without)
+        ctx, query, others, missing, method=method, candidates=MAX_CANDIDATES - len(others.without)
     )
     return found._replace(ranked=found.ranked + partial.ranked, expanded=bool(partial.ranked))
 

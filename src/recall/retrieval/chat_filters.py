@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from recall.core.caller import calling_session
 from recall.core.context import Context
 from recall.core.errors import UsageError
 from recall.core.files import is_within
@@ -13,7 +14,6 @@ from recall.history.archive import Archive, Selection, Session
 from recall.history.tags import split_facets
 from recall.retrieval.refresh import exclusions
 
-_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "PI_SESSION_ID")
 _SOURCE_SPELLINGS = {"claude-code": "claude", "cursor-agent": "cursor", "gemini-cli": "gemini"}
 
 
@@ -53,7 +53,7 @@ def select(ctx: Context, archive: Archive, wanted: ChatFilter) -> Selection:
 def named_session(ctx: Context, archive: Archive, reference: str) -> Session:
     """`.` is the session of the agent that runs the command."""
     if reference == ".":
-        reference = next(filter(None, map(ctx.env.get, _SESSION_VARIABLES)), "")
+        reference = calling_session(ctx.env)
         if not reference:
             raise UsageError("`.` names the current session only inside an agent; give an id")
     return archive.session(reference)

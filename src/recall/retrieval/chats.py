@@ -13,7 +13,7 @@ from recall.retrieval.chat_filters import (
     roles_named,
     select,
 )
-from recall.retrieval.meaning import Method, method_for
+from recall.retrieval.meaning import KEYWORDS, Method, method_for
 from recall.retrieval.outdated import label_outdated
 from recall.retrieval.refresh import fresh_archive
 
@@ -115,7 +115,7 @@ def sessions_about_file(ctx: Context, path: str, limit: int = 30) -> list[Hit]:
     phrase = '"' + relative.replace('"', " ") + '"'
     spoken = ChatFilter(repo=None if is_anywhere else scope, role="user,assistant")
     discussed = {
-        hit["session_id"]: hit for hit in find_chats(ctx, phrase, spoken, limit, 1, Method())
+        hit["session_id"]: hit for hit in find_chats(ctx, phrase, spoken, limit, 1, KEYWORDS)
     }
     hits: dict[str, Hit] = {}
     for hit in (*touching("changed", True), *discussed.values(), *touching("read", False)):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from recall.core.caller import calling_agent, calling_session
 from recall.core.context import Context
 from recall.core.errors import NotFoundError, UsageError
 from recall.core.times import now_ms
@@ -11,7 +12,7 @@ from recall.memory.filters import Filter
 from recall.memory.record import SESSION_SCOPE, USER_SCOPE, Draft, Memory, Written
 from recall.memory.store import MemoryStore
 from recall.memory.writer import Writer
-from recall.retrieval.scopes import calling_agent, calling_session, project_named, visible_scopes
+from recall.retrieval.scopes import project_named, visible_scopes
 from recall.retrieval.sources import parse_citation
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from recall.core.context import Context
 from recall.core.errors import BusyError
 from recall.core.locks import locked
-from recall.history.archive import Archive
+from recall.history.archive import Archive, Selection
 from recall.history.chat_vectors import ChatProse, in_sessions
 from recall.memory.filters import ANY_STATE
 from recall.memory.store import MemoryStore
@@ -20,7 +20,7 @@ from recall.retrieval.chat_filters import ChatFilter, select
 from recall.retrieval.providers import Choice, Embeddings, chosen
 from recall.search.embedding import Embedder, Matrix
 from recall.search.passages import passages
-from recall.search.vectors import Header, VectorFile
+from recall.search.vectors import Header, VectorFile, among
 
 _LOCK = "vectors"
 _TEXTS_PER_BATCH = 64
@@ -93,9 +93,8 @@ def vectors_carried_over(ctx: Context) -> Iterator[None]:
                 with suppress(FileNotFoundError):
                     os.remove(file.path)
         yield
-        numbers = np.array(store.column("SELECT number FROM memories"), np.uint64)
-        embeddings.memories.keep_only(lambda keys: np.isin(keys, numbers), store.epoch)
-        sessions = in_sessions(archive.db.column("SELECT number FROM sessions"))
+        embeddings.memories.keep_only(among(store.numbers(ANY_STATE)), store.epoch)
+        sessions = in_sessions(archive.numbers(Selection()))
         embeddings.chats.keep_only(sessions, archive.meta("epoch"))
 
 

@@ -39,16 +39,26 @@ class Method(NamedTuple):
         )
 
 
+KEYWORDS = Method()
+
+
 def has_vectors(home: str) -> bool:
     """Whether the user has turned embeddings on, by running `embed index`."""
     return os.path.isdir(os.path.join(home, "index", "vectors"))
+
+
+def keep_vectors_current(ctx: Context) -> None:
+    if has_vectors(ctx.home):
+        from recall.retrieval.embedding import update_vectors
+
+        update_vectors(ctx)
 
 
 def method_for(ctx: Context, text: str, mode: Mode | None = None) -> Method:
     """Anything that keeps vectors from working is a fallback, or for `semantic` an error."""
     wanted = mode or ctx.config.text("retrieval.mode")
     if wanted == "fts" or not text.strip() or (wanted == "auto" and not has_vectors(ctx.home)):
-        return Method()
+        return KEYWORDS
     try:
         vector = _embedded(ctx, text[:_MAX_QUERY_CHARS])
     except RecallError as error:

@@ -9,8 +9,9 @@ from recall.core.errors import UsageError
 from recall.memory.filters import Filter
 from recall.memory.record import ROLES, Memory
 from recall.memory.store import MemoryStore
-from recall.retrieval.candidates import Method, find_candidates
+from recall.retrieval.candidates import find_candidates
 from recall.retrieval.lanes import Result, lane_of, reason_for
+from recall.retrieval.meaning import KEYWORDS, Method
 from recall.retrieval.ranking import Ranked, rank
 from recall.retrieval.views import Viewer
 from recall.search.query import Query, parse_query
@@ -18,6 +19,7 @@ from recall.search.query import Query, parse_query
 _MIN_CANDIDATES = 24
 _MAX_HISTORICAL = 3
 _MATCHED = "matched query terms"
+_SIMILAR = "close in meaning"
 
 
 class Found(NamedTuple):
@@ -34,30 +36,30 @@ def best_matches(
     limit: int,
     *,
     bias: str = "",
-    mode: str | None = None,
+    method: Method = KEYWORDS,
     require_all: bool = False,
     candidates: int = 0,
 ) -> Found:
     count = candidates or max(limit * 2, _MIN_CANDIDATES)
-    matches, method = find_candidates(ctx, query, where, count, require_all=require_all, mode=mode)
+    matches = find_candidates(ctx, query, where, count, method, require_all=require_all)
     if bias and not where.roles:
         favoured = where._replace(roles=(bias,))
-        more, _ = find_candidates(ctx, query, favoured, limit, require_all=require_all, mode=mode)
+        more = find_candidates(ctx, query, favoured, limit, method, require_all=require_all)
         matches = list({match.memory.id: match for match in matches + more}.values())
     return Found(rank(ctx, matches, where, bias)[:limit], method)
 
 
 def in_lanes(
-    ctx: Context, text: str, where: Filter, limit: int, *, bias: str = "", mode: str | None = None
-) -> tuple[list[Result], Method]:
+    ctx: Context, text: str, where: Filter, limit: int, *, bias: str = "", method: Method = KEYWORDS
+) -> list[Result]:
     """Up to `limit` current memories, best first, and then a few that no longer hold."""
     query = parse_query(text)
 
     def search(is_current: bool, count: int) -> Found:
         wanted = where._replace(current=is_current)
-        count *= where.current in (None, is_current)
+        count *= bool(text) and where.current in (None, is_current)
         return best_matches(
-            ctx, query, wanted, count, bias=bias, mode=mode, require_all=query.has_operators
+            ctx, query, wanted, count, bias=bias, method=method, require_all=query.has_operators
         )
 
     current = search(True, limit)
@@ -73,7 +75,7 @@ def in_lanes(
     results = _as_results(ctx, ranked[:limit] + past, where)
     for result in results:
         result["why"] = reasons.get(result["id"], result["why"])
-    return results, current.method
+    return results
 
 
 def page(
@@ -84,7 +86,7 @@ def page(
     cursor: str = "",
     *,
     bias: str = "",
-    mode: str | None = None,
+    method: Method = KEYWORDS,
 ) -> Found:
     """Memories with all the words or, if there are none, with some.
 
@@ -92,12 +94,13 @@ def page(
     """
     query = parse_query(text)
     expanded, shown = _read_cursor(cursor)
+    expanded |= method.vector is not None and not query.has_operators
     where = where._replace(without=shown)
     found = best_matches(
-        ctx, query, where, limit + 1, bias=bias, mode=mode, require_all=not expanded
+        ctx, query, where, limit + 1, bias=bias, method=method, require_all=not expanded
     )
     if not (found.ranked or cursor or query.has_operators):
-        found = best_matches(ctx, query, where, limit + 1, bias=bias, mode=mode)
+        found = best_matches(ctx, query, where, limit + 1, bias=bias, method=method)
         expanded = bool(found.ranked)
     ranked = found.ranked[:limit]
     numbers = [*shown, *(each.memory.number for each in ranked)]
@@ -128,7 +131,7 @@ def _as_results(ctx: Context, ranked: list[Ranked], where: Filter) -> list[Resul
             **viewer.view(each.memory),
             "lane": (lane := lane_of(each.memory, own_name)),
             "score": round(each.score, 4),
-            "why": reason_for(each.memory, lane, _MATCHED),
+            "why": reason_for(each.memory, lane, _MATCHED if each.coverage else _SIMILAR),
             "explain": {name: round(part, 4) for name, part in each.parts.items()},
         }
         for each in ranked

@@ -52,9 +52,11 @@ def _weighed(match: Match, now: int, window_days: int, bias: str) -> Ranked:
         "aging": -min(0.15 + 0.1 * log2(days / window_days), 0.45) if is_aged else 0,
         "bias": _BIAS_SHARE * (memory.role == bias),
     }
-    relevance = match.score + match.coverage
-    parts = {name: share * relevance for name, share in shares.items() if share}
-    return Ranked(memory, {"text": match.score, "coverage": match.coverage} | parts, match.coverage)
+    parts = {"text": match.score, "coverage": match.coverage}
+    if match.fused is not None:
+        parts["meaning"] = match.fused - match.score - match.coverage
+    parts |= {name: share * match.relevance for name, share in shares.items() if share}
+    return Ranked(memory, parts, match.coverage)
 
 
 def _yield_to(extracted: Ranked, deliberate: list[Ranked]) -> None:

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from recall.core.caller import SESSION_VARIABLES as SESSION_VARIABLES
+from recall.core.caller import calling_session
 from recall.core.context import Context
 from recall.core.errors import NotFoundError, UsageError
 from recall.core.files import is_within
@@ -11,24 +13,7 @@ from recall.core.project import Project
 from recall.memory.filters import Filter, normal_key
 from recall.memory.record import ROLES, SESSION_SCOPE, USER_SCOPE
 
-# What each agent sets for the commands that it runs: its session's id, or only that it is there.
-SESSION_VARIABLES = {
-    "CODEX_THREAD_ID": "codex",
-    "PI_SESSION_ID": "pi",
-    "CLAUDE_CODE_SESSION_ID": "claude",
-}
-_AGENT_VARIABLES = {"GEMINI_CLI": "gemini", "CURSOR_AGENT": "cursor", "CLAUDECODE": "claude"}
 _ROLE_SPELLINGS = {"loa": "library", "rule": "constraint", "adr": "decision"}
-
-
-def calling_session(env: Mapping[str, str]) -> str:
-    found = (f"{agent}:{env[name]}" for name, agent in SESSION_VARIABLES.items() if env.get(name))
-    return next(found, "")
-
-
-def calling_agent(env: Mapping[str, str]) -> str:
-    variables = SESSION_VARIABLES | _AGENT_VARIABLES
-    return next((agent for name, agent in variables.items() if env.get(name)), "")
 
 
 def role_named(name: str) -> str:

@@ -3,6 +3,7 @@
 import os
 from typing import TypedDict
 
+from recall.core.caller import calling_session
 from recall.core.context import Context
 from recall.core.errors import NotFoundError, UsageError
 from recall.core.files import is_within
@@ -10,7 +11,6 @@ from recall.core.messages import ROLE_OF_KIND
 from recall.core.project import Project
 from recall.core.times import format_time
 from recall.memory.record import Citation
-from recall.retrieval.scopes import calling_session
 
 MAX_SOURCES = 256
 

@@ -84,7 +84,7 @@ def _matches(ctx: Context, text: str, where: Filter, limit: int) -> list[Memory]
     from recall.retrieval.memories import best_matches
     from recall.search.query import parse_query
 
-    found = best_matches(ctx, parse_query(text), where, limit, mode="fts")
+    found = best_matches(ctx, parse_query(text), where, limit)
     return [each.memory for each in found.ranked if each.memory.role != "handoff"]
 
 

@@ -135,9 +135,17 @@ class Meaning(NamedTuple):
         found = self.file.nearest(self.vector, limit, allowed)
         return {key: each for key, each in found.items() if each >= _MIN_COSINE or not self.alone}
 
+    def nearest_among(self, keys: Sequence[int], limit: int) -> dict[int, float]:
+        return self.nearest(limit, among(keys))
+
     def fused(self, keywords: dict[int, float], cosines: dict[int, float]) -> dict[int, float]:
         scores = fusion.fused(keywords, cosines, self.fusion)
         return {k: each for k, each in scores.items() if k in keywords or cosines[k] >= _MIN_COSINE}
+
+
+def among(keys: Sequence[int]) -> KeyTest:
+    wanted = np.array(keys, np.uint64)
+    return lambda each: np.isin(each, wanted)
 
 
 def _off_centre(query: Matrix, vectors: NDArray[np.int8]) -> Matrix:

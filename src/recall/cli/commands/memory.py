@@ -26,9 +26,18 @@ def _read(operation: str, view: str, *, hidden: bool = False) -> Command:
     return Command(_MEMORY + operation, view, flags=_FILTERS, hidden=hidden)
 
 
+_SEMANTIC = Command(
+    _MEMORY + "searching:search",
+    "render.memory_search:searched",
+    flags=_FILTERS,
+    fixed={"mode": "semantic", "hybrid": False},
+    summary="Search memories and chats by meaning alone, after `recall embed index`.",
+)
+
 TITLE = "Memories and decisions"
 COMMANDS = {
     "search": _read("searching:search", "render.memory_search:searched"),
+    "semantic": _SEMANTIC,
     "wake": _read("waking:wake", "render.memory:awakening"),
     "remember": _write("saving:remember"),
     "decide": _write("saving:decide"),

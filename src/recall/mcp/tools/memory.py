@@ -22,7 +22,7 @@ _FILTERS = (
 )
 _COMMON_FILTERS = "projects kinds=role session_id=session since until include_resolved"
 _ORIGIN = "agent session_id=session scope project source_path source_ref metadata cite importance"
-_SEARCH = f"{_FILTERS} table=type type bias_type include_superseded cursor"
+_SEARCH = f"{_FILTERS} table=type type bias_type mode include_superseded cursor"
 
 TOOLS = [
     Tool(

@@ -3,10 +3,12 @@
 from typing import Annotated, TypedDict, Unpack
 
 from recall.core.context import Context
+from recall.core.errors import RecallError
 from recall.history.archive import Archive
 from recall.operations.declaration import Help, operation
 from recall.operations.history.filters import SessionFilters
 from recall.retrieval.chat_filters import ChatFilter, select
+from recall.retrieval.meaning import keep_vectors_current
 from recall.retrieval.refresh import Refresh, refresh
 
 
@@ -35,7 +37,12 @@ def index(
     wait: Annotated[bool, Help("wait for another indexer to finish")] = True,
 ) -> Refresh:
     """Archive what is new in every agent's chats."""
-    return refresh(ctx, full=full, wait=wait)
+    report = refresh(ctx, full=full, wait=wait)
+    try:
+        keep_vectors_current(ctx)
+    except RecallError as error:
+        report["problems"].append(str(error))
+    return report
 
 
 @operation("recall stats --since 30d")

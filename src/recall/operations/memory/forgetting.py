@@ -12,6 +12,7 @@ from recall.operations.memory.options import Filters, MemoryId, Reason, Scopes
 from recall.retrieval.references import session_or_memory
 from recall.retrieval.scopes import build_filter
 from recall.retrieval.views import MemoryView, Viewer
+from recall.worker.nudge import changing_memories
 
 
 class Forgotten(TypedDict):
@@ -77,7 +78,7 @@ def forget(
     elif destroy:
         return _destroyed(ctx, ids)
     else:
-        with ctx.open(MemoryStore).writing() as writer:
+        with changing_memories(ctx) as writer:
             for memory_id in ids:
                 writer.retract(memory_id, reason or "")
     return result
@@ -93,7 +94,7 @@ def _destroyed(ctx: Context, ids: list[str], session: str = "") -> Forgotten:
 
 def _retracted(ctx: Context, memory: Memory, reason: str | None) -> Retracted:
     store = ctx.open(MemoryStore)
-    with store.writing() as writer:
+    with changing_memories(ctx) as writer:
         memory = writer.retract(memory.id, reason or "")
     if memory.is_current and (earlier := store.find(memory.supersedes)) and not earlier.retracted:
         ctx.warn(

@@ -21,6 +21,7 @@ from recall.operations.memory.options import (
 )
 from recall.retrieval import drafts
 from recall.retrieval.views import MemoryView, Viewer
+from recall.worker.nudge import changing_memories
 
 
 @operation("recall mark mem_jtijf5wm --validity rejected", writes=True)
@@ -49,7 +50,7 @@ def mark(
     if not (changes or supersedes or superseded_by):
         raise UsageError("nothing to mark; give --validity or another option of `recall mark`")
     store = ctx.open(MemoryStore)
-    with store.writing() as writer:
+    with changing_memories(ctx) as writer:
         memory = store.get(id)
         for old, new in ((supersedes, memory.id), (memory.id, superseded_by)):
             if old and new:
@@ -63,7 +64,7 @@ def mark(
 @operation("recall pin mem_jtijf5wm", writes=True)
 def pin(ctx: Context, id: MemoryId) -> MemoryView:
     """Keep a memory at the top of `wake`, and from aging."""
-    with ctx.open(MemoryStore).writing() as writer:
+    with changing_memories(ctx) as writer:
         memory = writer.pin(id)
     return Viewer(ctx).view(memory)
 
@@ -71,7 +72,7 @@ def pin(ctx: Context, id: MemoryId) -> MemoryView:
 @operation("recall unpin mem_jtijf5wm", writes=True)
 def unpin(ctx: Context, id: MemoryId) -> MemoryView:
     """Give a pinned memory its own importance back."""
-    with ctx.open(MemoryStore).writing() as writer:
+    with changing_memories(ctx) as writer:
         memory = writer.pin(id, pinned=False)
     return Viewer(ctx).view(memory)
 
@@ -91,7 +92,7 @@ def resolve(
     by = outcome.strip() if re.fullmatch(r"\s*mem_[a-z2-7]+\s*", outcome) else by
     ctx = drafts.in_project(ctx, origin)
     todo = drafts.linkable(ctx, id, origin.get("session"))
-    with ctx.open(MemoryStore).writing() as writer:
+    with changing_memories(ctx) as writer:
         if by:
             support = drafts.linkable(ctx, by, origin.get("session"))
         else:
@@ -107,6 +108,6 @@ def resolve(
 @operation("recall restore mem_jtijf5wm", writes=True)
 def restore(ctx: Context, id: MemoryId, *, reason: Reason = None) -> MemoryView:
     """Undo a retraction."""
-    with ctx.open(MemoryStore).writing() as writer:
+    with changing_memories(ctx) as writer:
         memory = writer.restore(id, reason or "")
     return Viewer(ctx).view(memory)

@@ -8,6 +8,7 @@ from recall.operations.memory.options import Filters, IncludeSuperseded, MaxChar
 from recall.operations.memory.waking import wake
 from recall.retrieval import bounded, digest, memories
 from recall.retrieval.lanes import Result
+from recall.retrieval.meaning import method_for
 from recall.retrieval.scopes import build_filter
 
 
@@ -73,7 +74,8 @@ def context_for_agent(
     **filters: Unpack[Filters],
 ) -> Briefing:
     """Write a briefing for another agent from the memories that bear on its task."""
-    results, _ = memories.in_lanes(ctx, agent_task, build_filter(ctx, filters), limit)
+    where, method = build_filter(ctx, filters), method_for(ctx, agent_task)
+    results = memories.in_lanes(ctx, agent_task, where, limit, method=method)
     current = [result for result in results if result["current"]]
     text, shown, _ = digest.compose(current, max_chars and max(max_chars - 1, 1))
     return {"text": text if current else bounded.NOTHING_FOUND, "results": shown}

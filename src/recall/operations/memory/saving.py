@@ -27,6 +27,7 @@ from recall.operations.memory.options import (
 from recall.retrieval import drafts
 from recall.retrieval.scopes import listed, role_named
 from recall.retrieval.views import MemoryView, Viewer
+from recall.worker.nudge import changing_memories
 
 Items = list[str] | None
 InitialValidity = Annotated[Validity, Help("whether it holds")]
@@ -244,7 +245,7 @@ def _saved(
 ) -> Saved:
     store = ctx.open(MemoryStore)
     todos: list[Memory] = [drafts.linkable(ctx, todo, draft.session) for todo in resolves]
-    with store.writing() as writer:
+    with changing_memories(ctx) as writer:
         memory, is_duplicate, superseded = drafts.add(writer, draft)
         if superseded_by:
             successor = drafts.linkable(ctx, superseded_by, draft.session)

@@ -8,7 +8,7 @@ from recall.core.messages import ROLE_OF_KIND
 from recall.core.times import format_time
 from recall.memory.store import MemoryStore
 from recall.operations.declaration import Help, operation
-from recall.operations.history.filters import PerSession, Repo, Tags, Within
+from recall.operations.history.filters import PerSession, Repo, SearchMode, Tags, Within
 from recall.operations.memory.options import (
     Cursor,
     Explain,
@@ -20,13 +20,14 @@ from recall.retrieval import memories
 from recall.retrieval.chat_filters import ChatFilter
 from recall.retrieval.chats import Hit, find_chats, sessions_about_file
 from recall.retrieval.lanes import HISTORICAL, Result
+from recall.retrieval.meaning import KEYWORDS, Method, method_for
 from recall.retrieval.scopes import build_filter, listed, project_named, role_named, scopes_under
 from recall.retrieval.views import MemoryView, ScopeFields, Viewer, scope_fields
 
 Limit = Annotated[int, Help("most results", minimum=1, maximum=10_000)]
 Type = Annotated[str | None, Help("only this type: a role, loa or messages")]
 BiasType = Annotated[str | None, Help("favour this type: a role, loa or messages")]
-Hybrid = Annotated[bool, Help("search by meaning too")]
+Hybrid = Annotated[bool, Help("the same as mode hybrid")]
 
 _MESSAGES = ("message", "messages")
 # A chat has none of these, so asking for one asks for memories alone.
@@ -71,6 +72,7 @@ def search(
     type: Type = None,
     bias_type: BiasType = None,
     hybrid: Hybrid = False,
+    mode: SearchMode = None,
     explain: Explain = False,
     repo: Repo = None,
     tag: Tags = None,
@@ -88,14 +90,14 @@ def search(
     if repo:
         where = where._replace(scope_ids=scopes_under(ctx, repo))
     wants_memories = bool(where.roles) or not (chat_roles or tag or within)
-    mode = "hybrid" if hybrid else None
-    results, method = memories.in_lanes(
-        ctx, query * wants_memories, where, limit, bias=_bias(bias_type), mode=mode
+    method = method_for(ctx, query, "hybrid" if hybrid else mode)
+    results = memories.in_lanes(
+        ctx, query * wants_memories, where, limit, bias=_bias(bias_type), method=method
     )
     sessions: list[Hit] = []
     if chat_roles or tag or within or not (where.roles or any(map(filters.get, _MEMORY_FILTERS))):
         wanted = ChatFilter(repo, tag=tag, within=within, role=",".join(chat_roles))
-        sessions = _chats(ctx, query, wanted, filters, limit, per_session)
+        sessions = _chats(ctx, query, wanted, filters, method, limit, per_session)
     for result in [] if explain else results:
         del result["explain"]
     past = sum(result["lane"] == HISTORICAL for result in results)
@@ -122,6 +124,7 @@ def search_memories(
     type: Type = None,
     bias_type: BiasType = None,
     hybrid: Hybrid = False,
+    mode: SearchMode = None,
     include_superseded: IncludeSuperseded = False,
     **filters: Unpack[Filters],
 ) -> Page:
@@ -130,15 +133,25 @@ def search_memories(
     where = build_filter(ctx, filters, widen=True)
     where = where if include_superseded else where.current_by_default()
     text = query if where.roles or not chat_roles else ""
-    mode = "hybrid" if hybrid else None
-    found = memories.page(ctx, text, where, limit, cursor or "", bias=_bias(bias_type), mode=mode)
+    method = method_for(ctx, query, "hybrid" if hybrid else mode)
+    found = memories.page(
+        ctx,
+        text,
+        where,
+        limit,
+        cursor or "",
+        bias=_bias(bias_type),
+        method=method if text else KEYWORDS,
+    )
     wanted = ChatFilter(role=",".join(chat_roles))
     return {
-        "backend": found.method.backend,
-        "fallback": found.method.fallback,
+        "backend": method.backend,
+        "fallback": method.fallback,
         "match": "expanded" if found.expanded else "all",
         "results": list(map(Viewer(ctx, where).view, (each.memory for each in found.ranked))),
-        "sessions": _chats(ctx, query, wanted, filters, limit) if chat_roles and not cursor else [],
+        "sessions": _chats(ctx, query, wanted, filters, method, limit)
+        if chat_roles and not cursor
+        else [],
         "next_cursor": found.next_cursor,
     }
 
@@ -176,6 +189,7 @@ def _chats(
     query: str,
     wanted: ChatFilter,
     filters: Mapping[str, Any],
+    method: Method,
     limit: int,
     per_session: int | None = None,
 ) -> list[Hit]:
@@ -193,6 +207,6 @@ def _chats(
     hits = [
         hit
         for repo in repos or [own]
-        for hit in find_chats(ctx, query, wanted._replace(repo=repo), limit, per_session)
+        for hit in find_chats(ctx, query, wanted._replace(repo=repo), limit, per_session, method)
     ]
     return sorted(hits, key=lambda hit: hit["rank"])[:limit]
