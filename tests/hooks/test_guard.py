@@ -50,7 +50,7 @@ def test_the_guard_can_be_switched_off(decision, cli, ask):
 
 def test_only_plainly_related_prompts_get_a_memory(cli, ask):
     for note in NOTES:
-        cli("add", note)
+        cli("remember", note)
     for prompt in (
         "",
         "yes",
@@ -69,12 +69,12 @@ def test_only_plainly_related_prompts_get_a_memory(cli, ask):
         ("The invoice PDF shows boxes instead of fonts", NOTES[2]),
         ("Pick up POL-358", NOTES[4]),
     ):
-        assert [each for each in NOTES if each in ask(prompt, session=each + prompt)] == [note]
+        assert [each for each in NOTES if each in ask(prompt, session=each)] == [note]
 
 
 def test_at_most_three_and_none_twice_until_compaction(cli, hook, ask):
     for number in range(5):
-        cli("add", f"The heron cache has shard {number}")
+        cli("remember", f"The heron cache has shard {number}")
     counts = [ask("Explain the heron cache").count("heron") for _ in range(3)]
     assert counts == [3, 2, 0]
     hook("SessionStart", session="two")

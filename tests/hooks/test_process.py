@@ -43,7 +43,7 @@ def test_bad_input_and_unknown_options_are_passed_over(stdin):
 
 
 def test_any_locale_a_bom_and_a_lone_surrogate_are_read(cli):
-    cli("add", "The Đ ★ 中文 heron cache is sharded")
+    cli("remember", "The Đ ★ 中文 heron cache is sharded")
     text = payload("UserPromptSubmit").replace("Move the job queue to Redis", r"heron 中文 \ud83d")
     out = spawn("hook", stdin="\ufeff" + text, PYTHONIOENCODING="cp1252").out
     assert "Đ ★ 中文" in json.loads(out)["hookSpecificOutput"]["additionalContext"]
@@ -88,7 +88,7 @@ def test_recall_s_own_model_calls_get_nothing(decided, home):
 
 def test_a_hook_builds_no_index(decided, api, hook, home):
     for number in range(60):
-        api.add(f"Filler number {number}")
+        api.remember(f"Filler number {number}")
     subprocess.run(["rm", "-r", home / ".recall" / "index"], check=True)
     assert "PostgreSQL" in hook("UserPromptSubmit", prompt="Move the job queue to Redis")
     assert not (home / ".recall" / "index").exists()

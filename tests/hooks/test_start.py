@@ -15,9 +15,9 @@ def test_identity_then_the_handoff_then_twelve_records_with_four_from_the_librar
     write(home / ".recall" / "identity.md", "\ufeff# Me\r\n\r\nI am Ana.\r\n")
     cli("handoff", "Halfway through refunds", "--next-step", "write the migration")
     for number in range(14):
-        cli("add", f"Rule number {number}", "--role", "constraint", "--importance", 9)
+        cli("remember", f"Rule number {number}", "--role", "constraint", "--importance", 9)
     for number in range(5):
-        cli("add", f"Essay number {number}", "--role", "library", "--importance", 5)
+        cli("remember", f"Essay number {number}", "--role", "library", "--importance", 5)
     text = hook("SessionStart")
     places = [text.index(part) for part in ("I am Ana", "write the migration", "Rule number")]
     assert places == sorted(places)
@@ -28,13 +28,13 @@ def test_identity_then_the_handoff_then_twelve_records_with_four_from_the_librar
 
 
 @pytest.mark.parametrize("budget", [0, 60, 150, 400, 3600, 50_000])
-def test_the_budget_and_the_host_s_limit_hold(api, cli, hook, home, budget):
+def test_the_budget_and_the_host_s_limit_hold(cli, hook, home, budget):
     write(home / ".recall" / "identity.md", "語" * 5000)
     cli("handoff", "handed over " * 2000)
-    cli("add", "x" * 85_000, "--importance", 1)
+    cli("remember", "x" * 85_000, "--importance", 1)
     for number in range(20):
-        cli("add", f"決定 {number} " + "長い文章 " * 300, "--role", "decision")
-    cli("add", "The foremost rule", "--role", "decision", "--importance", 10)
+        cli("remember", f"決定 {number} " + "長い文章 " * 300, "--role", "decision")
+    cli("remember", "The foremost rule", "--role", "decision", "--importance", 10)
     cli("config", "set", "--user", "inject.max-chars", budget)
     text = hook("SessionStart")
     assert len(text.encode()) <= min(budget, 9000)

@@ -76,6 +76,7 @@ class Machine:
             "PATH": f"{HOSTS / '.bin'}:/usr/bin:/bin",
             "LANG": "C.UTF-8",
             "ANTHROPIC_BASE_URL": url,
+            "ENABLE_TOOL_SEARCH": "false",  # or Claude Code offers MCP tools only after a search
             "GOOGLE_GEMINI_BASE_URL": url,
             "GEMINI_CLI_TRUST_WORKSPACE": "true",
             "PI_TELEMETRY": "0",
@@ -89,6 +90,9 @@ class Machine:
 
     def ask(self, agent, prompt, *options, tool="", arguments=None):
         """One headless turn, and the capture that follows it."""
+        if agent == "omp" and tool.startswith("memory_"):
+            device = {"path": f"xd://mcp__recall_{tool}", "content": json.dumps(arguments)}
+            tool, arguments = "write", device
         log = self.home / "requests.jsonl"
         log.write_text("")
         before, after = (part.split() for part in COMMANDS[agent].split("{}"))

@@ -13,7 +13,7 @@ WARNING = "conflicts with a standing decision"
 
 
 def tool_results(turn):
-    """What the last request holds that the first did not."""
+    """The requests before and after a tool was called."""
     first, last = (json.dumps({**turn.requests[i], "tools": None}) for i in (0, -1))
     assert len(turn.requests) > 1
     return first, last

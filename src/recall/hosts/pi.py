@@ -169,7 +169,7 @@ class _Parser(LogParser[_Record]):
                 transcript.reply(text, ts)
             for block in content:
                 if block.type == "toolCall":
-                    transcript.call(block.name, block.arguments, block.id, ts)
+                    transcript.call(*_tool_called(block), block.id, ts)
         elif role == "toolResult":
             transcript.output(text, message.tool_call_id, ts)
         elif role == "user" and not message.synthetic:
@@ -177,6 +177,16 @@ class _Parser(LogParser[_Record]):
         elif role == "bashExecution":
             transcript.call("bash", message.command, SHELL_ESCAPE, ts)
             transcript.output(message.output, SHELL_ESCAPE, ts)
+
+
+def _tool_called(block: _Block) -> tuple[str, Any]:
+    """omp calls an MCP tool by writing the arguments to the path `xd://<tool>`."""
+    arguments = block.arguments
+    if block.name == "write" and isinstance(arguments, dict):
+        path = arguments.get("path")
+        if isinstance(path, str) and path.startswith("xd://"):
+            return path.removeprefix("xd://"), arguments.get("content")
+    return block.name, arguments
 
 
 def _id_in(path: str) -> str:

@@ -6,6 +6,9 @@ prompt and the memory share several words, and that those are not the words of e
 
 import re
 from functools import cache
+from itertools import pairwise
+from math import sqrt
+from typing import NamedTuple
 
 from recall.core.times import now_ms
 from recall.memory.filters import Filter
@@ -17,6 +20,8 @@ from recall.search.query import Clause, Query, Term
 _ROLES = (*GUIDANCE, "learning", "todo", "note", "breadcrumb", "library")
 _CANDIDATES = 12
 _MAX_WORDS = 32
+_MIN_LIKENESS = 0.42
+_FEWEST_WORDS = 4  # or any mention would match a memory of two words
 _MAX_MEMORY_CHARS = 1200
 _EVERYDAY = """
     actually add already always another anything app ask back bad best better bit break bug call
@@ -24,53 +29,68 @@ _EVERYDAY = """
     different dir directory done edit else error even every everything example existing explain
     fail feature file find fine first fix folder follow function get give go going good great help
     idea implement instead issue keep know last let like line list little look made main make maybe
-    mean method might move much must name need never new next nothing now ok okay old one open
+    mean method might move much must need never new next nothing now ok okay old one open
     part problem project put read ready really remove repo right run said same say see seem set
     show simple small something start step still stuff sure take tell test thank thing think time
     today try two understand update use used user via want way well without won work write wrong yes
+    css html js json jsx md py src ts tsx txt
 """
+
+
+class _Passage(NamedTuple):
+    spellings: dict[str, str]  # the words that say what it is about, by their stems
+    pairs: set[tuple[str, str]]  # those stems that are neighbours
 
 
 def strongly_relevant(store: MemoryStore, prompt: str, where: Filter) -> list[Memory]:
     """Strongest first. Documents are left out, since the agent can read those itself."""
-    prose = re.sub(r"(?s)```.*?(?:```|\Z)|https?://\S+", "\n", prompt)
-    parts = map(_telling, re.split(r"[.?!;](?:\s|$)|\n", prose))
-    sentences = [sentence for sentence in parts if len(sentence) > 1]
-    asked = list({stem: word for each in sentences for stem, word in each.items()}.values())
-    if len(asked) > _MAX_WORDS:
-        asked = asked[: _MAX_WORDS // 2] + asked[-_MAX_WORDS // 2 :]
-    query = Query(tuple(Clause(word, (Term((word,)),)) for word in asked), (), has_operators=False)
-    strengths = [
-        (_strength(sentences, match.memory), match.memory)
+    prose = re.sub(r"(?s)```.*?(?:```|\Z)", "\n", prompt)
+    sentences = [each for each in map(_passage, _sentences(prose)) if len(each.spellings) > 1]
+    asked = list({k: v for each in sentences for k, v in each.spellings.items()}.values())
+    ends = dict.fromkeys(asked[: _MAX_WORDS // 2] + asked[-_MAX_WORDS // 2 :])
+    query = Query(tuple(Clause(word, (Term((word,)),)) for word in ends), (), has_operators=False)
+    rated = [
+        (_likeness(sentences, len(asked), match.memory), match.memory)
         for match in store.search(query, where._replace(roles=_ROLES), _CANDIDATES)
     ]
-    strengths.sort(key=lambda pair: (pair[0], pair[1].standing), reverse=True)
-    best = strengths[0][0] if strengths else 0
-    return [memory for strength, memory in strengths if strength > best / 2 and _holds(memory)]
+    rated.sort(key=lambda pair: (pair[0], pair[1].standing), reverse=True)
+    least = max(_MIN_LIKENESS, rated[0][0] * 0.6) if rated else 0
+    return [memory for likeness, memory in rated if likeness >= least and _holds(memory)]
 
 
-def _strength(sentences: list[dict[str, str]], memory: Memory) -> float:
-    """0, unless the shared words make up much of the sentence or of the memory."""
-    own = _telling(memory.content[:_MAX_MEMORY_CHARS]).keys()
-    strengths = [0.0]
-    for sentence in sentences:
-        shared = len(own & sentence.keys())
-        of_sentence, of_memory = shared / len(sentence), shared / max(len(own), 1)
-        if shared > 1 and shared * of_sentence * of_memory**0.5 >= 0.4:
-            strengths.append(shared * (of_sentence + of_memory))
-    return max(strengths)
+def _likeness(sentences: list[_Passage], prompt_words: int, memory: Memory) -> float:
+    """The best cosine between a sentence and the memory, or its opening, which is often a title.
+
+    A shared phrase counts as one more word, and a sentence weighs less in a long prompt.
+    """
+    text, best = memory.content[:_MAX_MEMORY_CHARS], 0.0
+    for own in map(_passage, {text, _sentences(text)[0]}):
+        for sentence in sentences:
+            shared = len(own.spellings.keys() & sentence.spellings.keys())
+            if shared > 1:
+                shared += not own.pairs.isdisjoint(sentence.pairs)
+                size = sqrt(len(sentence.spellings) * prompt_words)
+                best = max(best, shared / sqrt(size * max(len(own.spellings), _FEWEST_WORDS)))
+    return best
 
 
-def _telling(text: str) -> dict[str, str]:
-    """The words that say what a text is about, by their stems."""
-    stemmed = ((words.stem(word), word) for word in words.plain_words(text))
-    return {
-        stem: word
-        for stem, word in stemmed
+def _sentences(text: str) -> list[str]:
+    return re.split(r"[.?!](?:\s|$)|\n", text)
+
+
+def _passage(text: str) -> _Passage:
+    # Every path in a project starts alike, so only its last name tells anything.
+    text = " ".join(
+        word.rpartition("/")[2] if word.count("/") > 1 else word for word in text.split()
+    )
+    telling = [
+        (stem, word)
+        for word in words.plain_words(text)
         if word not in words.STOP_WORDS
-        and stem not in _everyday()
         and not (word.isascii() and len(word) < (3 if word.isdigit() else 2))
-    }
+        and (stem := words.stem(word)) not in _everyday()
+    ]
+    return _Passage(dict(telling), set(pairwise(stem for stem, _ in telling)))
 
 
 @cache

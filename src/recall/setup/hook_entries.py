@@ -25,6 +25,7 @@ def add_hooks(document: Document, hooks: Hooks, command: str, receipt: Receipt) 
         if key not in document.data:
             add(document, (key,), value, receipt)
             receipt.added_keys.append(key)
+            receipt.had_hooks = any(_handlers(document))
     present = own_hooks(document)
     for keys, found in present.items():
         if found != command:
@@ -41,7 +42,8 @@ def remove_hooks(document: Document, receipt: Receipt) -> None:
     for keys in reversed(own_hooks(document)):
         is_alone_in_group = len(keys) == 5 and len(member(document.data, *keys[:4])) == 1
         take_out(document, keys[:3] if is_alone_in_group else keys, receipt)
-    if receipt.added_keys and not any(_handlers(document)):
+    # Hooks that the user has added since may rely on the required keys.
+    if receipt.had_hooks or not any(_handlers(document)):
         for key in receipt.added_keys:
             if key in document.data:
                 take_out(document, (key,), receipt)

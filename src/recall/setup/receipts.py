@@ -28,6 +28,7 @@ class Receipt(msgspec.Struct, omit_defaults=True):
     # How each empty object or array, or null, was spelled, by its keys joined with slashes.
     hollow: dict[str, str] = {}
     added_keys: list[str] = []
+    had_hooks: bool = False  # of others, when those keys were added
     hooked: bool = False
     table: str = ""  # of MCP servers
     server: str = ""  # the name of recall's entry there
