@@ -82,6 +82,7 @@ def test_an_address_is_shown_without_credentials(typed, shown):
         "postgresql://ana:hunter2#x@db/a",
         "postgresql:/ana:hunter2@db/a",
         "ana:hunter2@example.com:a.git",
+        "example.com/hunter2/pool.git",
         "host=db password=hunter2",
     ],
 )

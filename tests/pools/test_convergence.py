@@ -45,10 +45,7 @@ def killed_at(step):
         for log in (GitLog, PostgresLog):
             patch.setattr(log, "append", interrupting(log.append, lambda *_: True))
         yield
-        patch.undo()
-        if next(steps) >= 0:
-            return
-        raise AssertionError("the interruption was swallowed")
+        assert next(steps) >= 0, "the interruption was swallowed"
 
 
 def act(device, chance, number):

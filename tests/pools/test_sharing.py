@@ -50,6 +50,7 @@ def test_only_an_authors_changes_reach_the_pool(team):
     assert carol.store.events_of(carol.store.get(hidden))[-1].reason == "noise"
     assert "its successor" not in team.text()
     assert alice.pool_status()[0]["unpublished_replacements"] == [successor]
+    assert f"recall publish {successor}" in alice.warnings[0]
 
     alice.restore(hidden)
     alice.publish([successor])

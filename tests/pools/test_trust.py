@@ -110,9 +110,17 @@ def test_a_name_taken_in_one_pool_has_no_power_in_another(git_team):
     forged = (mallory.record(shared, "true"), Retraction(shared, 1 << 50, True))
     git_team.append(mallory.signed(*forged, pool="guild"), url=guild)
     bob.sync()
-    for device in (alice, bob):
-        assert device.pool_add("guild", guild)["skipped"] == 1
-        assert device.standing() == ["true"]
+    assert bob.pool_add("guild", guild)["skipped"] == 1
+    assert bob.standing() == ["true"]
+
+    alice.decide("mine", claim_key="key")
+    usurper = mallory.record(memory_id("u"), "usurper", claim_key="key", created_ms=1 << 47)
+    git_team.append(mallory.signed(Vouch(alice.id), usurper, pool="guild"), url=guild)
+    with pytest.raises(RecallError, match=f"your name belongs there to {mallory.id}"):
+        alice.pool_add("guild", guild)
+    assert alice.standing() == ["mine", "true"]
+    alice.pool_add("guild", guild, pin={"alice": alice.id})
+    assert alice.standing() == ["mine", "true"]
 
 
 def test_rewriting_history_takes_over_no_name_and_loses_no_record(team):

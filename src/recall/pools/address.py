@@ -1,5 +1,6 @@
 """Where a pool lives, and how to speak of that place without its credentials."""
 
+import os
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -72,7 +73,14 @@ def parse_address(text: str, absolute: Callable[[str], str]) -> Address:
         return _checked_url(text, *parts.groups(""))
     if re.search(r"(?i)password\s*=|^[\w+.-]{2,}:/?[^/@]*@", text):
         raise UsageError("write a URL with a password as SCHEME://USER:PASSWORD@HOST/PATH")
-    return Address(text if network_name(text) else absolute(text))
+    if network_name(text):
+        return Address(text)
+    # Taken as a path, it would become a new folder that no teammate can reach.
+    if (host := re.match(r"(?:\w+@)?\w[\w.-]*\.[A-Za-z]+(?=/)", text)) and not os.path.isdir(
+        absolute(host[0])
+    ):
+        raise UsageError("the pool's URL has no scheme; put https:// before it, or ./ for a path")
+    return Address(absolute(text))
 
 
 def _checked_url(text: str, scheme: str, userinfo: str, place: str, query: str) -> Address:

@@ -1,5 +1,6 @@
 """Bringing memory.db in line with the shared state, and settling the user's own crossed changes."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 import msgspec
@@ -11,7 +12,7 @@ from recall.memory.filters import ANY_STATE
 from recall.memory.record import CURRENT, GUIDANCE, Draft, Memory
 from recall.memory.writer import Writer
 from recall.pools.changes import Changes, labels_of, standing_of
-from recall.pools.entries import Labels, Record, Retraction, Standing
+from recall.pools.entries import Labels, Record, Retraction, Standing, encode
 from recall.pools.ledger import Ledger, Pool
 from recall.pools.privacy import HOME_ROLES, ORIGIN, Exporter, is_inside_project
 
@@ -26,28 +27,34 @@ class Applier:
         self._ledger = ctx.open(Ledger)
         self._changes, self._exporter = Changes(self._ledger), Exporter(ctx)
         self._touched: dict[tuple[str, str], None] = {}
+        self._added: list[str] = []
         self._own_claims: list[str] = []
+        self.erased = set(self._ledger.column("SELECT id FROM erased"))
 
     def add(self, record: Record, author: str, *, may_replace_own: bool) -> bool:
-        """False if it was destroyed here. Raises UsageError if no memory can be made of it."""
+        """Whether it is new here. Raises UsageError if no memory can be made of it."""
         if record.role in HOME_ROLES:
             raise UsageError(f"a {record.role} is never shared")
-        if self._ledger.is_erased(record.id) or not self._writer.add(self._draft(record, author)):
+        written = record.id not in self.erased and self._writer.add(self._draft(record, author))
+        if not written or written.duplicate:
             return False
-        for part in self._changes.of(record.id):
-            self.touch(record.id, part)
-        for earlier_id in self._changes.awaiting(record.id):
-            self.touch(earlier_id, "standing")
+        self._added.append(record.id)
         is_claim = record.claim_key and record.role in _ONE_PER_KEY and record.origin == "direct"
         if is_claim and may_replace_own:
             self._own_claims.append(record.id)
         return True
+
+    def stored(self, ids: Iterable[str]) -> dict[str, Memory]:
+        condition, listed = "id IN (SELECT value FROM json_each(?))", encode(list(ids)).decode()
+        found = self._store.select(ANY_STATE, condition, (listed,), keyed=True)
+        return {memory.id: memory for memory in found}
 
     def touch(self, memory_id: str, part: str) -> None:
         self._touched[memory_id, part] = None
 
     def finish(self) -> int:
         """Returns how many memories changed."""
+        self._touched |= dict.fromkeys(self._changes.bearing_on(self._added))
         for memory_id, part in list(self._touched):
             if part == "standing" and self._is_own(memory_id):
                 self._break_cycle(memory_id)
@@ -127,7 +134,7 @@ class Applier:
 
     def _apply_touched(self) -> set[str]:
         touched, self._touched = self._touched, {}
-        before = {id_: memory for id_, _ in touched if (memory := self._store.find(id_))}
+        before = self.stored(id_ for id_, _ in touched)
         due = [
             self._changes.of(id_)[part]
             for id_, part in touched
@@ -146,7 +153,7 @@ class Applier:
                 self._relabel(change)
             else:
                 self._restand(change)
-        return {id_ for id_, memory in before.items() if self._store.find(id_) != memory}
+        return {id_ for id_, memory in self.stored(before).items() if memory != before[id_]}
 
     def _is_overridden(self, memory: Memory, part: str) -> bool:
         is_hidden = memory.retracted if part == "retraction" else not memory.is_current
@@ -168,12 +175,14 @@ class Applier:
         if self._can_link(memory, change.superseded_by) and validity not in CURRENT:
             with suppress(UsageError):  # a cycle, which the author's device will break
                 self._writer.supersede(memory.id, change.superseded_by)
+                memory = memory._replace(validity="superseded")
         if change.resolved_by and memory.role == "todo":
             if self._can_link(memory, change.resolved_by):
                 self._writer.resolve(memory.id, change.resolved_by)
             elif validity in CURRENT:  # its outcome was not published, but it is not open
                 validity = "historical"
-        self._writer.mark(memory.id, validity=validity)
+        if validity != memory.validity:
+            self._writer.mark(memory.id, validity=validity)
 
     def _can_link(self, memory: Memory, other_id: str) -> bool:
         """Only within one author's records, so that nobody can add to another's history."""

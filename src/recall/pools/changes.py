@@ -41,10 +41,14 @@ class Changes:
         change = self.of(memory_id).get("standing")
         return change if isinstance(change, Standing) else None
 
-    def awaiting(self, memory_id: str) -> list[str]:
-        """The records that this one supersedes or resolves."""
-        sql = "SELECT id FROM changes WHERE awaited != '' AND awaited = ?"
-        return self._ledger.column(sql, (memory_id,))
+    def bearing_on(self, ids: list[str]) -> list[tuple[str, str]]:
+        """The id and part of each change that is about one of these records, or names one."""
+        listed = "(SELECT value FROM json_each(?1))"
+        return self._ledger.rows(
+            f"SELECT id, part FROM changes WHERE id IN {listed} UNION"
+            f" SELECT id, part FROM changes WHERE awaited != '' AND awaited IN {listed}",
+            (encode(ids).decode(),),
+        )
 
     def make(self, change: AnyChange) -> None:
         """A change by this user. Its version is its time, raised above any that is known."""

@@ -34,7 +34,11 @@ _README = (
 
 def clear_scratch(home: str) -> None:
     """Remove what a killed sync left. Hold the pools' lock."""
-    shutil.rmtree(os.path.join(home, "pools", "scratch"), ignore_errors=True)
+    scratch = os.path.join(home, "pools", "scratch")
+    for folder, _, names in os.walk(scratch) if os.name == "nt" else ():
+        for name in names:  # git's packs are read-only, which keeps Windows from deleting them
+            os.chmod(os.path.join(folder, name), 0o600)
+    shutil.rmtree(scratch, ignore_errors=True)
 
 
 class GitLog:
@@ -75,7 +79,13 @@ class GitLog:
         self._prepare(cursor)
         script = b"".join(self._commit_commands(cursor, entries))
         commits = self._local("fast-import", "--quiet", "--force", stdin=script).decode().split()
-        options = ("-q", "--no-verify", "--no-signed", "--no-follow-tags")
+        options = (
+            "-q",
+            "--no-verify",
+            "--no-signed",
+            "--no-follow-tags",
+            "--recurse-submodules=no",
+        )
         try:
             self._local("push", *options, "--", self._address.url, f"{_OUTGOING}:{_REF}")
         except RecallError:

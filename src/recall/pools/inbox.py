@@ -1,7 +1,7 @@
 """Taking in a pool's entries, which anyone with write access may have made."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 
 from recall.core.context import Context
@@ -58,9 +58,13 @@ class Inbox:
         self._roster, self._changes = Roster(self._ledger, pool.name), Changes(self._ledger)
         self._applier, self._exporter = Applier(ctx, writer, pool), Exporter(ctx)
         self._released: list[Place] = []
+        self._stored: dict[str, Memory] = {}
         self._problems = 0
 
-    def take(self, entries: Iterable[Checked]) -> None:
+    def take(self, entries: Sequence[Checked]) -> None:
+        lists = (entry.statements for _, entry in entries if isinstance(entry, Entry))
+        records = (each for statements in lists for each in statements if isinstance(each, Record))
+        self._stored = self._applier.stored(record.id for record in records)
         for cursor, entry in entries:
             self._problems = 0
             if isinstance(entry, BadEntryError):
@@ -83,6 +87,13 @@ class Inbox:
             self._report("the entry was signed for another pool")
             return
         author, device = entry.author, _device_id(entry.key)
+        # Its decisions would pass for the user's own, here and in the other pools.
+        is_in_own_name = author == self._pool.author and device != self._own_device
+        if is_in_own_name and self._roster.is_stranger(author, device):
+            raise RecallError(
+                f"your name belongs there to {device}, which your other pools do not know;"
+                f" only if that device is yours, add the pool with --pin '{author}={device}'"
+            )
         standing = self._roster.meet(author, device)
         if standing == WAITING and self.place.position >= self._pool.entries:
             self._roster.hold(author, device, len(entry.statements), self.place)
@@ -131,7 +142,7 @@ class Inbox:
         if share and share.state == REFUSED:
             return
         is_new = not share or share.state != LOGGED
-        memory = self._writer.store.find(record.id)
+        memory = self._stored.get(record.id)
         if is_new and not self._is_same(record, author, device, memory, shares, is_unsent):
             ledger.set_share(record.id, name, author, REFUSED)
             self._report(f"{author} reuses the id {record.id}, which is another memory's here")
@@ -190,7 +201,7 @@ class Inbox:
             self._report(f"{author} cannot change {change.id}, which is {share.author}'s")
         elif isinstance(change, Labels) and bool(change.stance) != bool(change.subject.strip()):
             self._report(f"the labels of {change.id} are malformed (a stance needs a subject)")
-        elif share and share.state == LOGGED and not self._ledger.is_erased(change.id):
+        elif share and share.state == LOGGED and change.id not in self._applier.erased:
             self._changes.receive(change, name, is_own=is_own)
             self._applier.touch(change.id, change.part)
         elif is_own:

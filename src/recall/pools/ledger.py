@@ -181,9 +181,6 @@ class Ledger(Database):
         sql = "SELECT id FROM devices WHERE pool = ? AND author = ? AND standing = ?"
         return str(self.value(sql, (pool, author, FIRST)) or "")
 
-    def is_erased(self, memory_id: str) -> bool:
-        return bool(self.value("SELECT 1 FROM erased WHERE id = ?", (memory_id,)))
-
 
 def pool_name(text: str) -> str:
     name = text.strip().lower()

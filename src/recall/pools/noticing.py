@@ -33,7 +33,8 @@ def notice(ctx: Context) -> None:
 def both_stores(ctx: Context) -> Iterator[Writer]:
     """A transaction on each, with the user's doings noticed. Changes made inside it are not."""
     store, ledger = ctx.open(MemoryStore), ctx.open(Ledger)
-    with store.writing() as writer, ledger.transaction():
+    # The outer transaction leaves the index alone, for a sync to update once at its end.
+    with store.transaction(), store.writing() as writer, ledger.transaction():
         since = int(store.fact(_NOTICED) or 0)
         if since != store.position and store.own_name:
             _Noticer(ctx).read(since)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from recall.core.context import Context
 from recall.memory.store import MemoryStore
 from recall.pools.changes import Changes
-from recall.pools.entries import MAX_RECORD_BYTES, Vouch, encode
+from recall.pools.entries import MAX_RECORD_BYTES, Standing, Vouch, encode
 from recall.pools.ledger import OFFERED, Ledger, Pool
 from recall.pools.privacy import Exporter
 
@@ -42,7 +42,14 @@ def _due(ctx: Context, pool: Pool) -> Iterator[list[bytes]]:
         if part == "vouch":
             yield [encode(Vouch(id_))]
         elif part != "record":
-            yield [encode(changes.of(id_)[part])]
+            change = changes.of(id_)[part]
+            successor = isinstance(change, Standing) and store.find(change.superseded_by)
+            if successor and successor.stands and pool.name not in ledger.shares(successor.id):
+                ctx.warn(
+                    f"pool {pool.name} is told that {id_} is superseded, but not by what;"
+                    f" for that, run `recall publish {successor.id} --pool {pool.name}`"
+                )
+            yield [encode(change)]
         elif (memory := store.find(id_)) and not memory.retracted:
             record = encode(exporter.record(memory))
             if len(record) > MAX_RECORD_BYTES:

@@ -17,6 +17,16 @@ class Roster:
     def __init__(self, ledger: Ledger, pool: str) -> None:
         self._ledger, self._pool = ledger, pool
 
+    def is_stranger(self, author: str, device: str) -> bool:
+        """Whether the device would become the author's first here, though other pools have
+        taught us the author's devices and it is none of them.
+        """
+        if self._ledger.first_device(self._pool, author):
+            return False
+        sql = "SELECT id FROM devices WHERE pool != ? AND author = ? AND standing != ?"
+        known = self._ledger.column(sql, (self._pool, author, WAITING))
+        return bool(known) and device not in known
+
     def pin(self, author: str, device: str) -> None:
         self._set(author, device, FIRST)
 

@@ -4,14 +4,14 @@ import random
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import TypedDict
 
 from recall.core.context import Context
 from recall.core.errors import RecallError
 from recall.core.locks import locked
 from recall.core.times import now_ms
-from recall.memory.store import MemoryStore
+from recall.memory.store import MAX_UNINDEXED_EVENTS, MemoryStore
 from recall.pools import entries, outbox
 from recall.pools.address import Address
 from recall.pools.identity import DeviceKey
@@ -84,8 +84,12 @@ def session(ctx: Context, name: str, tally: Counter[str]) -> Iterator["Session"]
     if store.own_name != pool.author:
         store.set_fact("author", pool.author)
     notice(ctx)
+    indexed = store.position
     with closing(open_log(ctx, Address(pool.url), pool.author)) as log:
         yield Session(ctx, name, log, tally)
+    if store.position // MAX_UNINDEXED_EVENTS > indexed // MAX_UNINDEXED_EVENTS:
+        with suppress(RecallError, OSError):  # a reader would do it, but should not have to
+            store.text.catch_up()
 
 
 class Session:

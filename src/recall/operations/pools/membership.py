@@ -9,7 +9,7 @@ from recall.operations.pools.syncing import reported
 from recall.pools import membership
 from recall.pools.address import parse_address
 from recall.pools.identity import DeviceKey, device_named
-from recall.pools.ledger import Ledger, pool_name
+from recall.pools.ledger import VOUCHED, Ledger, pool_name
 from recall.pools.noticing import notice
 from recall.pools.outbox import pending_count
 from recall.pools.sync import Synced, sync
@@ -47,12 +47,14 @@ def pool_add(
     """
     name, address = pool_name(name), parse_address(url, ctx.path)
     result = reported(ctx, membership.add(ctx, name, address, author or "", pin or {}))
-    return {
-        **result,
-        "url": address.shown,
-        "author": ctx.open(Ledger).pool(name).author,
-        "device": ctx.open(DeviceKey).id,
-    }
+    ledger, device = ctx.open(Ledger), ctx.open(DeviceKey).id
+    author = ledger.pool(name).author
+    if ledger.standing(name, author, device) == VOUCHED:
+        ctx.warn(
+            f"{ledger.first_device(name, author)} has vouched for this device;"
+            " if it is not yours, remove the pool and add it with another --author"
+        )
+    return {**result, "url": address.shown, "author": author, "device": device}
 
 
 @operation("recall pool remove team", writes=True, local=True)
