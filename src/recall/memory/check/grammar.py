@@ -163,6 +163,8 @@ IDIOMS = spellings(
     so-it: so it, so they, so that it, so that they
     npm install: npm i
     pnpm install: pnpm i
+    find: track down, hunt down, hunt for, dig up, root out
+    ban: lint against, guard against, protect against, warn against, rule against
     manually: by hand
     hardcode: hard-code, hard code, hardcoded, hard-coded, hard coded, hard-coding
     edit manually: hand-edit, hand edit

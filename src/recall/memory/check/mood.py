@@ -207,7 +207,7 @@ class Frame:
             if word in grammar.PREPOSITIONS:
                 break
             is_caused = word in words(
-                "handle manage use stop skip store write depend rely talk run call log go"
+                "bypass handle manage use stop skip store write depend rely talk run call log go"
             )
             if is_caused and self._tokens[index - 1].word not in DETERMINERS:
                 self.urged |= not self.personal

@@ -142,6 +142,8 @@ class Pairing:
             return False  # access is not accessibility
         if len(phrase.stems & self.position.spelled) > 1 or held[0].is_proper:
             return True
+        if held[0] is terms[0] and held[0].stem == self.doctrine.short_name:
+            return True  # "the watchdog" for the watchdog timer, under safety.watchdog
         if len(terms) == 1 and held[0] is self.position.terms[0] and phrase.is_bare:
             return len(phrase.tokens) == 1 or held[0].is_name  # "turn off strict"
         said = self.doctrine.vocabulary - self.knowledge.hollow - {held[0].stem}

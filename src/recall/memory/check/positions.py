@@ -50,7 +50,8 @@ class Doctrine:
     def __init__(self, content: str, stance: str, subject: str, claim_key: str) -> None:
         clauses = read(_operative_text(content))
         stated = _from_subject(stance, subject, content)
-        self.key = {Token(word).stem for word in re.findall(r"[^\W_]+", claim_key)}
+        key = [Token(word).stem for word in re.findall(r"[^\W_]+", claim_key)]
+        self.key, self.short_name = set(key), key[-1] if len(key) > 1 else ""
         self.vocabulary = self.key | set(_stems_of(clauses + read(subject)))
         # A subject such as "cache backend" names a slot, and the text says what fills it.
         self.slot = {s for one in stated if one.wanted and not one.is_name for s in one.spelled}
@@ -90,7 +91,7 @@ def _core(tokens: list[Token]) -> list[Token]:
     terms = [token for token in tokens if token.text not in _IDLE] or tokens
     if all(token.named and not token.word for token in terms):  # str.format
         return terms
-    if len(plain := essential(terms)) < len(terms) and all(token.is_name for token in plain):
+    if len(plain := essential(terms)) < len(terms) and all(token.is_proper for token in plain):
         return plain
     while len(terms) > 2 and terms[-1].stem in known().hollow:
         terms = terms[:-1]
@@ -192,6 +193,9 @@ def _decides(clause: Clause) -> bool:
     verb, frame = clause.verb, clause.frame
     is_past = frame.past or bool(verb and verb.form == "past" and not frame.copula)
     is_lasting = clause.kind in (Kind.REMOVE, Kind.REPLACE, Kind.MOVE)
+    is_lasting &= (
+        clause.kind is not Kind.REMOVE or frame.copula or not frame.subject
+    )  # "X lost data"
     is_lasting |= bool(verb and verb.base in verbs.DECIDED)
     is_mere_chance = frame.possible and not clause.negated and not frame.urged
     return clause.is_statement and (is_lasting or not is_past) and not is_mere_chance

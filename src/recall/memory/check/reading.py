@@ -82,4 +82,6 @@ def _complete(clause: Clause, parent: Clause) -> None:
     clause.is_request = (
         is_part and parent.is_request and not (clause.frame.past or clause.frame.possible)
     )
-    clause.is_statement = is_part and parent.is_statement and clause.link is not Link.RELATIVE
+    is_rule = parent.frame.urged or parent.frame.is_sweeping or not parent.frame.subject
+    is_rule &= clause.link is not Link.RELATIVE
+    clause.is_statement = is_part and parent.is_statement and is_rule

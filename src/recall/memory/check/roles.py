@@ -30,6 +30,7 @@ _OWN_PREPOSITIONS = {
     for bases, prepositions, role in (
         ("rewrite redo reimplement rebuild reformat", "in with as on", Role.TARGET),
         ("import load pull get read fetch serve inherit", "from", Role.USED),
+        ("integrate include", "over", Role.USED),
         ("exempt decouple wean", "from", Role.UNWANTED),
     )
     for base in bases.split()
@@ -87,7 +88,8 @@ def _kind_in_context(clause: Clause) -> Kind | None:
     is_undone = base == "revert" and not {"to", "from"} & {*said}
     if is_undone or (base in ("take", "pull", "bring", "shut", "tear") and "down" in said):
         return Kind.REMOVE
-    if base == "show" and said[:1] not in (["me"], ["us"]):
+    is_shown = base == "show" and said[:1] not in (["me"], ["us"])
+    if is_shown or (base == "set" and said[:1] in (["a"], ["an"])):
         return Kind.MAKE
     is_tooled = base in _TAKING_TOOL and clause.kind is Kind.INSPECT and {"with", "using"} & {*said}
     return Kind.MAKE if is_tooled else clause.kind
