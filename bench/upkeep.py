@@ -5,6 +5,7 @@ python -m bench.upkeep [MEGABYTES_OF_CHATS MEMORIES DOCUMENTS]
 
 import random
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from bench import harness
@@ -51,19 +52,24 @@ def measure_documents(count: int) -> None:
     )
 
 
-def measure_stores(megabytes: int, memories: int) -> None:
-    home = harness.scratch("upkeep-stores")
-    env = harness.clean_env(home)
-    generator = Path(__file__).with_name("gen_history.py")
-    harness.run([sys.executable, generator, "--home", home, "--mb", megabytes], env)
-    harness.run([RECALL, "index"], env)
-    with Recall(home / ".recall", env=env) as recall:
+def fill(home: Path, memories: int) -> None:
+    with Recall(home / ".recall") as recall:
         with recall.open(MemoryStore).writing() as writer:
             for _ in range(memories):
                 writer.add(Draft(prose(25), ("user",)))
         with recall.state.batch() as batch:
             for number in range(memories):
                 batch.kv_set(f"key/{number}", prose(5))
+
+
+def measure_stores(megabytes: int, memories: int) -> None:
+    home = harness.scratch("upkeep-stores")
+    env = harness.clean_env(home)
+    generator = Path(__file__).with_name("gen_history.py")
+    harness.run([sys.executable, generator, "--home", home, "--mb", megabytes], env)
+    harness.run([RECALL, "index"], env)
+    with ProcessPoolExecutor(1) as pool:  # a command's peak memory would start at this process's
+        pool.submit(fill, home, memories).result()
     other = harness.clean_env(home, RECALL_HOME=home / "other")
     commands = [
         *((name, env) for name in ("status", "doctor", "backup", "backup restore", "repair")),

@@ -61,6 +61,8 @@ def test_derived_files_heal(folder, cli, harm, tmp_path):
     names = (path.relative_to(sound).as_posix() for path in sound.rglob("*") if path.is_file())
     failures = {}
     for name in sorted(name for name in names if not name.startswith(kept)):
+        if harm in ("emptied", "halved") and not (folder / name).stat().st_size:
+            continue
         HARMS[harm](folder / name)
         try:
             assert answers(cli) == expected

@@ -37,7 +37,7 @@ def test_each_kind_of_failure_is_counted(cli, home):
         case("wake", "", mode="wake", forbidden_current_ids=["a"]),
         case("empty", "cache", expected_empty=True),
         case("content", "cache queue", expected_content=["SQLite", "Redis"]),
-        case("verdict", "use Redis", mode="check", expected_conflict=True),
+        case("verdict", "use Redis", mode="Check", expected_conflict=True),
     )
     report = cli.json("eval", path, code=1)
     assert [result["id"] for result in report["results"] if result["passed"]] == ["found"]

@@ -5,7 +5,7 @@ import pytest
 
 from recall import Recall
 from tests.secrets import planted_secrets
-from tests.support import git, spawn
+from tests.support import SHARED, git, needs_shared, spawn
 
 
 @pytest.fixture
@@ -74,6 +74,17 @@ def test_an_imported_chat_is_not_doubled_by_its_source(dump, chat, cli, api, oth
     assert other.show(chat.id) == api.show(chat.id)
 
 
+@needs_shared
+def test_real_chats_of_every_agent_survive_and_are_not_doubled(home, api, other, stored, tmp_path):
+    for folder in (SHARED / "hosts" / "samples").glob("*/.*"):
+        shutil.copytree(folder, home / folder.name, copy_function=shutil.copyfile)
+    assert api.index()["messages_added"] > 100
+    api.dump(str(tmp_path / "dump.jsonl"))
+    assert other.import_dump(str(tmp_path / "dump.jsonl"))["problems"] == []
+    assert other.index()["messages_added"] == 0
+    assert stored(other.home) == stored()
+
+
 def test_what_was_destroyed_is_not_imported(dump, chat, cli, other, stored):
     [sqs] = cli.json("list", "--current", "--role", "decision")
     other.import_dump(str(dump))
@@ -128,7 +139,7 @@ def test_a_field_of_any_wrong_type_is_no_crash(dump, other, tmp_path):
     lines = []
     for kind in ("project", "folder", "resolution", "memory", "session", "messages", "kv", "child"):
         for name in entries[kind]:
-            for value in (None, [1], {"a": 1}, 2**70):
+            for value in (None, [1], {"a": 1}, 1.5, 2**70):
                 fresh = {"id": "mem_" + f"{len(lines):026o}".translate({48: "a", 49: "b"})}
                 entry = entries[kind] | (fresh if kind == "memory" else {}) | {name: value}
                 lines.append(json.dumps(entry))

@@ -55,6 +55,20 @@ class Imported(TypedDict):
     problems: list[str]
 
 
+class _Typed(TypedDict, total=False):
+    """Fields of memory.db's entries that SQLite would store with any type."""
+
+    id: str
+    scope_id: str
+    created_ms: int
+    at_ms: int
+    messages: int
+    predicate: dict[str, str]
+    metadata: dict[str, Any]
+    files: dict[str, str]
+    pools: list[str]
+
+
 def import_dump(ctx: Context, path: str) -> Imported:
     """`-` is standard input. A bad line is named, and the others are still taken."""
     source = sys.stdin.fileno() if path == "-" else path
@@ -135,10 +149,13 @@ class _Import:
             self._fail(number, "the dump is cut short here, as it has no `end` line")
 
     def _check_format(self, header: Entry) -> None:
-        if header.get("format") not in range(1, FORMAT + 1):
+        found = str(header.get("format"))[:9]
+        if not found.isdecimal():
+            raise UsageError(f"{self._name} has no format number in its `dump` line")
+        if int(found) > FORMAT:
             raise UsageError(
-                f"{self._name} has format {header.get('format')}, and this recall reads up to "
-                f"{FORMAT}; upgrade recall"
+                f"{self._name} has format {found}, and this recall reads up to {FORMAT}; "
+                "upgrade recall"
             )
 
     def _fail(self, number: int, cause: str) -> None:
@@ -210,6 +227,10 @@ def _each(
 
 def _load_memory(writer: MemoryWriter, entry: Entry) -> bool:
     store = writer.store
+    try:
+        msgspec.convert(entry, _Typed)
+    except msgspec.ValidationError as error:
+        raise UsageError(str(error)) from None
     if entry["type"] == "author":
         if is_new := not store.own_name:
             store.set_fact("author", redact(str(entry.get("name", ""))))

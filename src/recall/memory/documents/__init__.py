@@ -55,7 +55,7 @@ def refresh_documents(ctx: Context) -> Refreshed:
 
     try:
         mined = Miner(ctx).mine_again(changed)
-    except RecallError as error:
+    except (RecallError, OSError) as error:
         ctx.warn(f"changed documents were not mined again: {error}")
         return Refreshed()
     for problem in mined["problems"]:

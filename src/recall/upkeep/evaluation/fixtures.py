@@ -10,6 +10,7 @@ from recall.core.files import read_text
 
 BUILT_IN = os.path.join(os.path.dirname(__file__), "suite.jsonl")
 
+_CHOICES = ("type", "kind", "mode", "match_by", "source_kind", "validity", "stance")
 _MAX_BYTES = 200_000_000
 
 
@@ -88,14 +89,13 @@ class Case(Line, tag="case", kw_only=True):
 
 def read_fixture(path: str) -> dict[int, Line]:
     """By line number."""
-    decoder = msgspec.json.Decoder(Fact | Corpus | Transcript | Case)
     lines: dict[int, Line] = {}
     by_id: dict[str, Line] = {}
     for number, text in enumerate(read_text(path, _MAX_BYTES).split("\n"), 1):
         if not text.strip():
             continue
         try:
-            line = lines[number] = decoder.decode(text)
+            line = lines[number] = _decoded(text)
         except (msgspec.DecodeError, RecursionError) as error:
             raise UsageError(f"{path} line {number}: {error}") from None
         if by_id.setdefault(line.id, line) is not line:
@@ -106,6 +106,16 @@ def read_fixture(path: str) -> dict[int, Line]:
     if not any(isinstance(line, Case) for line in lines.values()):
         raise UsageError(f"{path} has no line of type `case`")
     return lines
+
+
+def _decoded(text: str) -> Line:
+    fields = msgspec.json.decode(text, type=dict[str, Any])
+    for each in (fields, fields.get("scope")):
+        for name in _CHOICES if isinstance(each, dict) else ():
+            if each and isinstance(each.get(name), str):
+                each[name] = each[name].strip().lower()
+    line: Line = msgspec.convert(fields, Fact | Corpus | Transcript | Case)
+    return line
 
 
 def _fault(line: Line, by_id: dict[str, Line]) -> str:
