@@ -83,8 +83,8 @@ IDIOMS = spellings(
     please: pls, plz, go ahead and, feel free to, was wondering if, wonder if, wondering if
     please: any chance, be sure to, remember to, help me, would you mind, do you mind, need you to
     please: want you to, like you to, do you think you, do me a favor and
-    lets: let us, let me, lemme, how about, what about, why not, why do not we, why do not you
-    lets: why dont we, why dont you, i suggest, i propose, i vote, i recommend
+    lets: let us, let me, lemme, how about, what about, why not, why do not you
+    lets: why dont you, i suggest, i propose, i vote, i recommend
     lets: there is no reason not to
     lets: no reason not to, have decided to, have decided that, decided that, it is time to
     , lets: plan is to, goal is to, task is to, idea is to, step is to, fix is to, solution is to

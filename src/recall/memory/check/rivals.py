@@ -35,9 +35,17 @@ def _competes(pair: Pairing, token: Token, phrase: Phrase) -> bool:
         is_alone = all(one is phrase or pair.is_familiar(one) for one in pair.clause.everything)
         is_open = not pair.own_slot or (phrase.role is Role.TARGET and is_alone)
         is_either_or = bool(stems & knowledge.rivals.get(token.stem, set()))
+        is_open = is_open and not _replaces_another_kind(pair)
         return (is_either_or and is_open) or _names_the_slot(pair, token)
     is_new = token.stem not in pair.familiar and len(essential(phrase.tokens)) <= 2
     return is_new and _takes_the_slot(pair, token, phrase)
+
+
+def _replaces_another_kind(pair: Pairing) -> bool:
+    """What takes the place of a cache does not take that of the database."""
+    rivals, stems = pair.knowledge.rivals, pair.position.stems
+    replaced = stems_of(pair.clause.having(Role.REPLACED)) & pair.knowledge.neighbours.keys()
+    return bool(replaced) and not any(stems & rivals.get(stem, {stem}) for stem in replaced)
 
 
 def _takes_the_slot(pair: Pairing, token: Token, phrase: Phrase) -> bool:
