@@ -157,7 +157,7 @@ def faults(home, acknowledged):
         current = recall.list_memories(claim_key="soak", current=True)
         if len(current) != 1:
             yield f"{len(current)} decisions are current"
-        yield from recall.repair(dry_run=True)["problems"]
+        yield from recall.repair(dry_run=True)["damaged"]
 
 
 def main():
