@@ -62,6 +62,16 @@ def test_a_merge_keeps_what_is_there(dump, other):
     assert (other.state.ctr_get("runs"), other.state.kv_get("blob")) == (0, b"\xff\x00")
 
 
+def test_a_later_dump_brings_later_changes(dump, cli, other, stored):
+    other.import_dump(str(dump))
+    cli("decide", "--claim-key", "queue", "Kafka after all")
+    cli("dump", dump)
+    other.import_dump(str(dump))
+    assert other.import_dump(str(dump))["added"] == 0
+    assert len(other.list_memories(claim_key="queue", current=True)) == 1
+    assert stored(other.home) == stored()
+
+
 def test_an_imported_chat_is_not_doubled_by_its_source(dump, chat, cli, api, other):
     other.import_dump(str(dump))
     chat.user("One more question")

@@ -9,6 +9,8 @@ import apsw
 from recall.core.errors import BusyError, RecallError
 from recall.core.home import private_folder
 
+_TAKE = "PRAGMA journal_mode = OFF; BEGIN IMMEDIATE"
+
 
 @contextmanager
 def locked(home: str, name: str, wait_seconds: float) -> Iterator[None]:
@@ -20,7 +22,11 @@ def locked(home: str, name: str, wait_seconds: float) -> Iterator[None]:
     try:
         connection = apsw.Connection(path)
         connection.set_busy_timeout(int(wait_seconds * 1000))
-        connection.execute("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE").fetchall()
+        try:
+            connection.execute(_TAKE).fetchall()
+        except apsw.NotADBError:  # a lock's file is always empty, unless something wrote into it
+            os.truncate(path, 0)
+            connection.execute(_TAKE).fetchall()
     except apsw.BusyError:
         raise BusyError(f"another recall process holds the {name} lock; try again") from None
     except apsw.Error as error:

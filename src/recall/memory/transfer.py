@@ -1,7 +1,7 @@
 """The whole store as JSON-ready entries, and back without loss. Each entry has a `type`."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from recall.core.errors import UsageError
@@ -48,7 +48,7 @@ def dump_entries(store: MemoryStore) -> Iterator[Entry]:
 
 
 def load_entry(writer: Writer, entry: Mapping[str, Any]) -> bool:
-    """Whether the entry was new. A memory that is here already, or was destroyed, is left alone."""
+    """Whether anything in the entry was new. A memory that was destroyed stays so."""
     try:
         if entry["type"] == "memory":
             return _load_memory(writer, entry)
@@ -67,7 +67,9 @@ def _fields(memory: Memory, names: Iterable[str]) -> Entry:
 
 
 def _load_memory(writer: Writer, entry: Mapping[str, Any]) -> bool:
-    if writer.store.find(entry["id"]) or writer.store.was_destroyed(entry["id"]):
+    if held := writer.store.find(entry["id"]):
+        return _catch_up(writer, held, entry["events"])
+    if writer.store.was_destroyed(entry["id"]):
         return False
     if entry["source_kind"] == "extracted" and writer.store.was_destroyed(entry["session"]):
         return False
@@ -92,6 +94,17 @@ def _load_memory(writer: Writer, entry: Mapping[str, Any]) -> bool:
         kind = intake.clean(event["kind"])
         writer.log(_with_state(memory, event), kind, event["reason"], int(event["at_ms"]))
     return True
+
+
+def _catch_up(writer: Writer, memory: Memory, events: list[Entry]) -> bool:
+    """Take what changed after the memory's last change here, and only the fields that did."""
+    last_ms = max(event.at_ms for event in writer.store.events_of(memory))
+    later = [(before, event) for before, event in pairwise(events) if event["at_ms"] > last_ms]
+    for before, event in later:
+        changes = {name: event[name] for name in STATE if event[name] != before[name]}
+        memory = _with_state(memory, _fields(memory, STATE) | changes)
+        writer.replay(memory, intake.clean(event["kind"]), event["reason"], int(event["at_ms"]))
+    return bool(later)
 
 
 def _with_state(memory: Memory, state: Mapping[str, Any]) -> Memory:

@@ -147,6 +147,12 @@ class Writer:
         self._note_mentions(memory)
         return memory
 
+    def replay(self, memory: Memory, kind: str, reason: str, at_ms: int) -> None:
+        """Store a state that the memory reached elsewhere."""
+        self.store.run(_UPDATE, (*to_row(memory)[FIRST_STATE:], memory.number))
+        self.log(memory, kind, reason, at_ms)
+        self._note_mentions(memory)
+
     def log(self, memory: Memory, kind: str, reason: str, at_ms: int) -> None:
         reason = reason and intake.clean(reason)
         self.store.run(_LOG, (memory.number, at_ms, kind, reason, *to_row(memory)[FIRST_STATE:]))

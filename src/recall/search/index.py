@@ -39,13 +39,15 @@ class Layout(NamedTuple):
 class Reader:
     """The index as it was at one commit."""
 
-    def __init__(self, index: tantivy.Index) -> None:
+    def __init__(self, index: tantivy.Index, text_fields: tuple[Field, ...]) -> None:
         self.index = index
         self.schema = index.schema
         self.searcher = index.searcher()
         markers = tantivy.Query.term_query(self.schema, _MARKER, True, "basic")
         latest = self.searcher.search(markers, 1, count=False, order_by_field=ID).hits
         self.position: int = latest[0][0] if latest else 0
+        for field in text_fields:  # a lost file shows only when its field is first used
+            self.searcher.doc_freq(field.name, "")
 
     def matcher(self) -> Matcher:
         return Matcher(self.schema, self.searcher)
@@ -115,7 +117,8 @@ class TextIndex:
             stamp = (folder, meta.st_ino, meta.st_mtime_ns, meta.st_size)
             if self._cached is None or self._cached[0] != stamp:
                 with _failing_as_damage():
-                    self._cached = stamp, Reader(_with_analyzers(tantivy.Index.open(path)))
+                    index = _with_analyzers(tantivy.Index.open(path))
+                    self._cached = stamp, Reader(index, self._layout.text_fields)
         except (OSError, UnicodeError, DamagedIndexError):
             return None
         return self._cached[1]
