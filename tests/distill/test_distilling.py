@@ -1,6 +1,8 @@
+import random
 import shutil
 
 from tests.distill.chats import DAY, DECISION, Chat, current, memories, run_worker
+from tests.pools.team import Team
 from tests.support import SHARED, git, make_repo, needs_shared
 
 REVERSAL = "We decided to switch the orders service to MySQL."
@@ -70,7 +72,7 @@ def test_a_reversal_supersedes_and_can_be_reversed(cli, repo):
         run_worker(Chat(repo).turn(statement), final=True)
         assert current(cli) == [statement]
     assert {memory["claim_key"] for memory in memories(cli)} == {"decision.orders"}
-    cli("distill", "--again")
+    assert cli.json("distill", "--again")["memories"] == 0
     assert current(cli) == [DECISION]
 
 
@@ -87,6 +89,8 @@ def test_a_deliberate_decision_is_neither_superseded_nor_outranked(cli, repo):
     run_worker(Chat(repo).turn(REVERSAL).turn(DECISION.replace("We", "Yes, we")))
     assert cli.json("show", saved["id"])["validity"] == "active"
     assert cli.json("wake")["results"][0]["id"] == saved["id"]
+    assert current(cli, "--role", "note") == [REVERSAL]
+    assert "contradicts" not in cli("check", "use PostgreSQL for the orders service").out
 
 
 def test_saying_it_again_or_in_other_words_adds_nothing(cli, repo):
@@ -236,3 +240,39 @@ def test_real_transcripts_give_few_records_and_none_that_cleanup_would_take(cli,
     assert result["messages"] > 4000 and 10 < result["memories"] < 40
     assert cli.json("rules", "cleanup", "--all-projects")["count"] == 0
     assert cli.json("distill", "--again")["memories"] == 0
+
+
+def test_one_projects_broken_settings_hold_up_no_other(cli, repo, home):
+    (make_repo(home / "blog") / ".recall").mkdir()
+    (home / "blog/.recall/config.json").write_text("{")
+    Chat(home / "blog").turn("Never deploy on Fridays.")
+    assert "config.json" in run_worker(Chat(repo).turn(DECISION))["last_error"]
+    assert current(cli) == [DECISION]
+
+
+def test_any_jumble_of_cues_is_distilled_once(cli, repo):
+    pieces = [
+        *("We decided to use", "never", "always", "TODO:", "Redis", "MySQL", "Hono", "for the"),
+        *("instead of", "must", "it", "because", "root cause was", "I added", "cache", "drop"),
+        *("let's go with option 1", ". ", "1.", "修正", "İ", *'\n"`*(;:'),
+    ]
+    chat, pick = Chat(repo), random.Random(1).choices
+    for _ in range(300):
+        chat.turn(" ".join(pick(pieces, k=9)), " ".join(pick(pieces, k=9)), edits=pick("ab"))
+    first = cli.json("distill")
+    assert first["memories"] > 20 and first["waiting"] == 0
+    assert cli.json("distill", "--again")["memories"] == 0
+
+
+def test_a_cleanup_reaches_no_pool(tmp_path):
+    team = Team(tmp_path, lambda: str(tmp_path / "pool.git"))
+    with team.join("ana") as ana, team.join("bo") as bo:
+        ana.capture(harness="aider", event="session_end", text=DECISION)
+        ana.distill()
+        [found] = ana.rules_cleanup(noise=["orders"])["memories"]
+        ana.publish([found["id"]], pool="team")
+        ana.sync()
+        ana.rules_cleanup(noise=["orders"], apply=True)
+        for device in (ana, bo, ana):
+            device.sync()
+        assert (ana.standing(), bo.standing()) == ([], [DECISION])

@@ -148,7 +148,7 @@ def test_the_chain_falls_through_ollama_to_the_rules(cli, repo, claude, settings
         run_worker(chat)
         health = run_worker(chat.turn("Never deploy the orders service on a Friday."))
     assert current(cli) == ["Never deploy the orders service on a Friday.", PARAPHRASE]
-    assert "404" in health["last_error"]
+    assert health["ok"] and "404" in cli.json("distill", "spend")["last_error"]
     assert (requests[0]["path"], requests[0]["body"]["stream"]) == ("/api/chat", False)
 
 

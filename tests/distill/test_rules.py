@@ -108,6 +108,8 @@ Your answer must be under 100 words.
 Fix the TODO in parser.py
 Run the tests and commit.
 turns out I was wrong
+Explain: a header must always have a value.
+The data argument must support the buffer interface.
 """
 
 
@@ -142,6 +144,7 @@ def test_the_rest_is_passed_over(text):
     [
         ("ok, so we chose Kafka for events; run the tests", "we chose Kafka for events"),
         ("We chose Kafka for events, can you set it up?", "We chose Kafka for events"),
+        ("[Image #1] We chose Kafka for events. Reply with only OK.", "We chose Kafka for events."),
         ("Fix the build. We chose Kafka for events. Go.", "We chose Kafka for events."),
         ("- **Never** deploy on\u00a0Fridays\r\n- fix the build", "Never deploy on Fridays"),
         (

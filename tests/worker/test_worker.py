@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -123,3 +124,13 @@ def test_capture_starts_the_worker(cli, store):
     spawn("capture", "--harness", "aider", "--event", "session_end", "--text", DECISION)
     wait_until(lambda: health(store)["last_run"] and not requests.pending(store))
     assert current(cli) == [DECISION]
+
+
+def test_a_request_that_a_killed_hook_left_unfinished_is_served(store):
+    draft = Path(handoff.requests_folder(store), "1-abcd")
+    draft.touch()
+    run_worker()
+    assert draft.exists()
+    os.utime(draft, (0, 0))
+    run_worker()
+    assert not draft.exists()

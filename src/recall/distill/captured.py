@@ -9,6 +9,7 @@ from xxhash import xxh3_64_hexdigest
 
 from recall.core.context import Context
 from recall.core.errors import UsageError
+from recall.core.markup import printable
 from recall.core.messages import PROMPT, REPLY, TOOL_OUTPUT
 from recall.core.redaction import redact, redact_naming_kinds
 from recall.core.times import now_ms
@@ -50,7 +51,7 @@ class Origin(NamedTuple):
 def archive_text(ctx: Context, origin: Origin, text: str) -> Captured:
     """Add what the session does not hold yet, so that a text may be sent again as it grows."""
     _check(origin, text)
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
+    text = printable(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
     text, kinds = redact_naming_kinds(strip_spans(text, "recall-memory"))
     name = redact(origin.session_id) or opening_digest(text, origin.cwd)
     archive = ctx.open(Archive)

@@ -108,14 +108,17 @@ def stands(text: str) -> frozenset[Stand]:
 def rival_words(text: str) -> list[str]:
     """Words by which to find the guidance that this text may reverse."""
     knowledge = known()
-    things = {stem for stand in stands(text) for stem in stand.thing}
+    things = {stem for stand in stands(text) if stand.is_name for stem in stand.thing}
     things.update(*(knowledge.rivals.get(stem, ()) for stem in things))
     words = {knowledge.words.get(stem, stem) for stem in things}
     return sorted(words.union(*(knowledge.spellings.get(stem, ()) for stem in things)))
 
 
 def _positions(text: str) -> list[Position]:
-    return doctrine_of(text, "", "", "").positions
+    try:
+        return doctrine_of(text, "", "", "").positions
+    except Exception:  # one sentence that trips the reader must not stop every later run
+        return []
 
 
 def _place(position: Position) -> frozenset[str]:

@@ -67,6 +67,7 @@ class Distiller:
         self.messages = 0
         self.added: Counter[str] = Counter()
         self.dropped = 0
+        self.waiting = 0  # sessions left for a later run
         self._ctx = ctx
         self._chain = chain
         self._archive = ctx.open(Archive)
@@ -104,6 +105,7 @@ class Distiller:
         if reached >= span.stop:
             summary = self._summary(reading, copied) if job.final else []
             self._queue(reading, summary, span.stop)
+        self.waiting += reached < span.stop
         if reached > start:
             self.sessions.add(session.id)
         if time.monotonic() - self._committed > _COMMIT_SECONDS:
@@ -182,7 +184,7 @@ class Distiller:
         changed = self._archive.db.column(
             "SELECT path FROM files WHERE session = ? AND changed", (session.number,)
         )
-        own = [turn for turn in reading.turns if turn.closing and turn.closing.idx >= copied]
+        own = [turn for turn in reading.turns if (turn.prompt or turn.replies[0]).idx >= copied]
         summary = summary_of(session.title * session.has_own_title, own, changed)
         return [summary] if summary else []
 
@@ -194,7 +196,7 @@ class Distiller:
 
 
 def _has_grown(reading: _Reading, span: range) -> bool:
-    wanted = reading.job.place.config.number("session-evidence.min-chars")
+    wanted = reading.job.place.min_chars
     grown = sum(len(message.text) for message in reading.prose.values() if message.idx in span)
     return grown >= wanted or grown + _STATEMENT_CHARS * len(reading.by_rules(span)) >= wanted
 

@@ -18,6 +18,7 @@ from recall.memory.record import GUIDANCE, Memory
 from recall.memory.store import MemoryStore
 
 FOLDER = "MEMORY"
+_WRITTEN = "mirrors.written"
 _MAX_MEMORIES = 500
 _MAX_LINE_CHARS = 600
 _HOT_SESSIONS = 10
@@ -27,16 +28,26 @@ _NOTICE = "recall rewrites this file and never reads it. `recall list` shows eve
 def refresh_mirrors(ctx: Context) -> None:
     if not MemoryStore.exists(ctx.home):
         return
+    store, folder = ctx.open(MemoryStore), os.path.join(ctx.home, FOLDER)
     # Under the lock, a slow worker cannot put back what was erased after it read the store.
     with locked(ctx.home, "mirrors", ctx.wait_seconds):
-        pages = _pages(ctx.open(MemoryStore))
-        if any(pages.values()) or os.path.isdir(os.path.join(ctx.home, FOLDER)):
-            folder = private_folder(ctx.home, FOLDER)
-            for name in os.listdir(folder):
-                if name.startswith(tuple(pages)) and name.endswith(".tmp"):  # left by a kill
-                    os.remove(os.path.join(folder, name))
-            for name, body in pages.items():
-                _write(os.path.join(folder, name), f"<!-- {_NOTICE} -->\n\n{body}\n".encode())
+        names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+        state = f"{store.epoch} {store.position}"
+        if ctx.local.fact(_WRITTEN) == f"{state} {names}":
+            return
+        pages = _pages(store)
+        if any(pages.values()) or names:
+            names = _write_all(private_folder(ctx.home, FOLDER), pages)
+        ctx.local.set_fact(_WRITTEN, f"{state} {names}")
+
+
+def _write_all(folder: str, pages: dict[str, str]) -> list[str]:
+    for name in os.listdir(folder):
+        if name.startswith(tuple(pages)) and name.endswith(".tmp"):  # left by a kill
+            os.remove(os.path.join(folder, name))
+    for name, body in pages.items():
+        _write(os.path.join(folder, name), f"<!-- {_NOTICE} -->\n\n{body}\n".encode())
+    return sorted(os.listdir(folder))
 
 
 def _pages(store: MemoryStore) -> dict[str, str]:

@@ -3,8 +3,8 @@
 import os
 from typing import NamedTuple
 
-from recall.core.config import Config
 from recall.core.context import Context
+from recall.core.errors import RecallError
 from recall.core.files import is_within
 from recall.core.project import Project
 from recall.history.archive import Session
@@ -14,7 +14,9 @@ from recall.retrieval.scopes import project_with_id
 
 class Place(NamedTuple):
     project: Project | None  # None for a session that names no folder
-    config: Config
+    is_on: bool
+    is_chosen: bool  # `is_on` was set, rather than left at its default
+    min_chars: int
 
     def scope_ids(self, session: Session) -> tuple[str, ...]:
         return self.project.ids if self.project else (SESSION_SCOPE + session.id,)
@@ -27,11 +29,20 @@ class Places:
 
     def of(self, session: Session) -> Place:
         if session.cwd not in self._known:
-            view = self._ctx.at(self._ctx.home)
-            project = self._project_at(session.cwd) if os.path.isabs(session.cwd) else None
-            view.project = project or Project(self._ctx.home, ("",), None, found=False)
-            self._known[session.cwd] = Place(project, view.config)
+            self._known[session.cwd] = self._place(session.cwd)
         return self._known[session.cwd]
+
+    def _place(self, folder: str) -> Place:
+        project = self._project_at(folder) if os.path.isabs(folder) else None
+        view = self._ctx.at(self._ctx.home)
+        view.project = project or Project(self._ctx.home, ("",), None, found=False)
+        try:
+            value, layer = view.config.lookup("session-evidence.enabled")
+            min_chars = view.config.number("session-evidence.min-chars")
+        except (RecallError, OSError) as error:  # one repository must not hold up the others
+            self._ctx.warn(f"sessions in {folder} were passed over: {error}")
+            return Place(project, is_on=False, is_chosen=True, min_chars=0)
+        return Place(project, value == "true", layer != "default", min_chars)
 
     def _project_at(self, folder: str) -> Project:
         projects = self._ctx.projects

@@ -19,7 +19,6 @@ from recall.retrieval.refresh import exclusions
 if TYPE_CHECKING:
     from recall.distill.distiller import Job
 
-_ENABLED = "session-evidence.enabled"
 _OPEN = "distill.open-sessions"  # those that the worker follows until they end
 _POSITION = "distill.archive-position"
 _IDLE_MS = 1_800_000  # not every agent says when a session ends
@@ -32,7 +31,7 @@ class Distilled(TypedDict):
     memories: int
     roles: dict[str, int]
     dropped: int  # by the gate or by Jev
-    waiting: int  # sessions that no model has answered for yet
+    waiting: int  # sessions left for a later run
     switched_off: int  # sessions passed over because of session-evidence.enabled
     model_calls: int
     seconds: float
@@ -40,7 +39,7 @@ class Distilled(TypedDict):
 
 
 def follow(ctx: Context, named: Collection[str], ended: Collection[str]) -> list[str]:
-    """Distil what has lately come into the archive. Returns the problems.
+    """Distil what has lately come into the archive. Returns the problems that left work undone.
 
     Sessions are named by transcript or by id. An empty name among the `ended` stands for all.
     """
@@ -55,7 +54,7 @@ def follow(ctx: Context, named: Collection[str], ended: Collection[str]) -> list
         sessions = [
             session
             for session in _eligible(ctx, filter(None, map(archive.get, ids)))
-            if places.of(session).config.flag(_ENABLED)
+            if places.of(session).is_on
         ]
         _set_open(ctx, {session.id for session in sessions})
         ctx.local.set_fact(_POSITION, str(position))
@@ -73,7 +72,8 @@ def follow(ctx: Context, named: Collection[str], ended: Collection[str]) -> list
             for session in sessions
             if is_over(session) or store.distilled(session.id) < session.message_count
         ]
-        return _run(ctx, jobs)["problems"]
+        result = _run(ctx, jobs)
+        return result["problems"] if result["waiting"] else []
 
 
 def catch_up(
@@ -115,6 +115,7 @@ def _run(ctx: Context, jobs: list["Job"], retry: bool = False) -> Distilled:
                 closed.add(job.session.id)
         except DamagedStoreError as error:  # one bad block must not hold up the other sessions
             problems.append(f"{job.session.id}: {error}")
+            distiller.waiting += 1
     distiller.commit()
     ctx.progress("Distilling sessions", len(jobs), len(jobs))
     _set_open(ctx, _open_ids(ctx) - closed)
@@ -124,7 +125,7 @@ def _run(ctx: Context, jobs: list["Job"], retry: bool = False) -> Distilled:
         memories=distiller.added.total(),
         roles=dict(distiller.added.most_common()),
         dropped=distiller.dropped,
-        waiting=sum(job.final for job in jobs) - len(closed),
+        waiting=distiller.waiting,
         switched_off=0,
         model_calls=chain.calls,
         seconds=round(time.monotonic() - started, 2),
@@ -141,8 +142,7 @@ def _eligible(ctx: Context, sessions: Iterable[Session]) -> list[Session]:
 
 def _is_switched_off(place: Place) -> bool:
     """Asking for a catch-up overrides the default, but not a choice."""
-    value, layer = place.config.lookup(_ENABLED)
-    return value == "false" and layer != "default"
+    return place.is_chosen and not place.is_on
 
 
 def _sessions_named(archive: Archive, name: str) -> list[Session]:

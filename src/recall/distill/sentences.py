@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 _MAX_LINE_CHARS = 4000
 _WRAPPED_CHARS = 60
+_ATTACHMENT = re.compile(r"(?m)^(?:\[(?:Image|Pasted text) #\d+[^\]\n]{0,20}\] *)+")
 _BULLET = re.compile(r"\s*(?:#{1,6} +|[-*+•] +(?:\[[ x]\] +)?|\d{1,2}[.)] +)*")
 _MACHINE_LINE = re.compile(
     r"""(?x)
@@ -66,7 +67,7 @@ def _split(line: str) -> Iterator[str]:
 def _written_lines(text: str) -> list[tuple[str, bool]]:
     lines: list[tuple[str, bool]] = []
     is_fenced = follows_paste = is_open = False
-    for raw in text.splitlines():
+    for raw in _ATTACHMENT.sub("", text).splitlines():
         was_open, is_open = is_open, False
         if raw.lstrip().startswith(("```", "~~~")):
             is_fenced ^= raw.count("```") != 2

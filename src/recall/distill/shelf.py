@@ -22,6 +22,7 @@ _IMPORTANCE = {**dict.fromkeys(GUIDANCE, 5), "learning": 4, "todo": 4, "note": 3
 _OLD_MS = 90 * DAY_MS
 _CURRENT_SUMMARIES = 3
 _OPEN_TODOS = 200
+_MAX_LABEL_CHARS = 200
 _SAME, _RESTATED = 0.85, 0.6  # shares of telling words
 _DENIAL = r"(?i)n't\b|\b(?:not|never|no|against|avoid|stop|drop\w*|reject\w*|ruled out)\b"
 _TIMING = key_stems("eventually point someday next week sprint month tomorrow follow forget list")
@@ -47,7 +48,8 @@ class Shelf:
     @cached_property
     def open_todos(self) -> dict[str, tuple[Memory, frozenset[str]]]:
         where = Filter(self._scope_ids, ("todo",), current=True)
-        return {todo.id: (todo, _task(todo)) for todo in self._store.newest(where, _OPEN_TODOS)}
+        latest = self._store.newest(where, _OPEN_TODOS)
+        return {todo.id: (todo, _task(todo)) for todo in reversed(latest)}
 
     def put(self, writer: Writer, said: Said) -> Memory | None:
         """The memory, if it is a new one."""
@@ -59,7 +61,9 @@ class Shelf:
         near = self._similar.to(content, role)
         repeated = [memory for memory in near if _repeats(said, memory)]
         rivals = [memory for memory in near if self._is_rival(said, memory)]
-        is_return = any(_said_ms(rival) < said.at_ms for rival in rivals if _is_extracted(rival))
+        is_return = any(
+            self._held_ms(rival) < said.at_ms for rival in rivals if _is_extracted(rival)
+        )
         # Going back to an earlier decision is news. Anything else that was said before is not.
         if repeated and not (is_return and all(map(self._was_reversed, repeated))):
             return None
@@ -82,21 +86,29 @@ class Shelf:
         if said.candidate.role not in GUIDANCE or memory.role not in GUIDANCE or not memory.stands:
             return False
         texts = (said.candidate.content, memory.content)
-        later, earlier = texts if _said_ms(memory) <= said.at_ms else texts[::-1]
+        later, earlier = texts if self._held_ms(memory) <= said.at_ms else texts[::-1]
         return memory.scope_id in self._scope_ids and claims.reverses(later, earlier)
+
+    def _held_ms(self, memory: Memory) -> int:
+        """Since when it stands: one that was decided again is later than what it superseded."""
+        earlier = self._store.predecessors(memory.id, ANY_STATE) if memory.supersedes else []
+        return max([_said_ms(memory), *(_said_ms(each) + 1 for each in earlier)])
 
     def _was_reversed(self, memory: Memory) -> bool:
         successor = self._store.find(memory.superseded_by)
         return bool(successor and _is_extracted(successor) and not memory.retracted)
 
     def _put_guidance(self, writer: Writer, draft: Draft, rivals: list[Memory]) -> Memory | None:
-        newer = [rival for rival in rivals if _said_ms(rival) > draft.metadata["said_ms"]]
-        family = [rival for rival in rivals if _is_extracted(rival) and not rival.pinned]
+        newer = [rival for rival in rivals if self._held_ms(rival) > draft.metadata["said_ms"]]
+        if not newer and any(rival.pinned or not _is_extracted(rival) for rival in rivals):
+            # As guidance, it would make `check` object to what was saved on purpose.
+            return self._add(writer, draft._replace(role="note"))
+        family = [rival for rival in rivals if _is_extracted(rival)]
         claim = claims.claim_of(draft.role, draft.content)
         draft = draft._replace(
             claim_key=(family and family[0].claim_key) or self._free_key(draft, claim),
             stance=claim.stance,
-            subject=claim.subject,
+            subject=claim.subject[:_MAX_LABEL_CHARS],
             validity="historical" if newer else "active",
         )
         written = writer.add(draft)
@@ -116,7 +128,11 @@ class Shelf:
     def _free_key(self, draft: Draft, claim: claims.Claim) -> str:
         """A key that no other claim has: `check` takes two current entries for a dispute."""
         content = clean(draft.content)
-        key = f"{draft.role}.{claim.topic}" if claim.topic else infer_claim_key(draft.role, content)
+        key = (
+            f"{draft.role}.{claim.topic[:_MAX_LABEL_CHARS]}"
+            if claim.topic
+            else infer_claim_key(draft.role, content)
+        )
         family = ANY_STATE._replace(scope_ids=(*self._scope_ids, USER_SCOPE), claim_key=key)
         is_taken = not key or self._store.select(family, limit=1)
         return f"{key or draft.role + '.'}-{digest_of(content)[:6]}" if is_taken else key
@@ -126,7 +142,7 @@ class Shelf:
         done = [
             todo
             for todo, task in self.open_todos.values()
-            if _covers(stems, task) and self._precedes(todo, said)
+            if len(task & stems) > 1 and _covers(stems, task) and self._precedes(todo, said)
         ]
         written = (
             writer.add(self._draft(writer, said)._replace(role="breadcrumb")) if done else None
@@ -170,6 +186,8 @@ class Shelf:
         self._similar.note(written.memory)
         if draft.role == "todo":
             self.open_todos[written.memory.id] = written.memory, _task(written.memory)
+            if len(self.open_todos) > _OPEN_TODOS:
+                del self.open_todos[next(iter(self.open_todos))]
         return written.memory
 
     def _draft(self, writer: Writer, said: Said) -> Draft:
@@ -183,7 +201,7 @@ class Shelf:
             importance=min(found.importance or importance, importance),
             agent=session.source,
             session=session.id,
-            branch=session.branch[:200],
+            branch=session.branch[:_MAX_LABEL_CHARS],
             evidence=found.evidence,
             metadata={"extractor": found.extractor, "said_ms": said.at_ms},
             citations=tuple((session.id, idx) for idx in found.cites),
@@ -195,15 +213,14 @@ def _repeats(said: Said, memory: Memory) -> bool:
     new, old = key_stems(text), key_stems(memory.content[:4000])
     if not said.by_user:  # agents say back, in their own words, what they were told
         return share(new, old) >= _RESTATED or (len(old) > 3 and share(old, new) >= _SAME)
-    if memory.role in GUIDANCE and said.candidate.role in GUIDANCE:
-        if claims.agrees(text, memory.content):
-            return True
-        if claims.reverses(text, memory.content):
-            return False
-    if bool(re.search(_DENIAL, text)) != bool(re.search(_DENIAL, memory.content)):
-        return False
+    is_guidance = memory.role in GUIDANCE and said.candidate.role in GUIDANCE
+    if is_guidance and claims.agrees(text, memory.content):
+        return True
     # One other word can be another number or another service.
-    return bool(new) and new <= old and share(old, new) >= _RESTATED / 2
+    if not (new and new <= old and share(old, new) >= _RESTATED / 2):
+        return False
+    is_opposite = bool(re.search(_DENIAL, text)) != bool(re.search(_DENIAL, memory.content))
+    return not (is_opposite or (is_guidance and claims.reverses(text, memory.content)))
 
 
 def _task(todo: Memory) -> frozenset[str]:
@@ -213,8 +230,7 @@ def _task(todo: Memory) -> frozenset[str]:
 
 def _covers(report: frozenset[str], task: frozenset[str]) -> bool:
     """A report may be shorter than the todo, but one other word can mean another endpoint."""
-    shared = task & report
-    return len(shared) > 1 and share(task, report) >= (_RESTATED if report <= task else _SAME)
+    return share(task, report) >= (_RESTATED if report <= task else _SAME)
 
 
 def _is_extracted(memory: Memory) -> bool:

@@ -32,8 +32,11 @@ class Similar:
             self._holders = {}
             for memory in self._store.select(self._where, order="number"):
                 self.note(memory)
-        find = self._searched if self._holders is None else self._looked_up
-        found = find(text) + (find(rivals) if rivals else [])
+        if self._holders is None:
+            found = self._searched(text) + self._searched(rivals)
+        else:  # one word in common can make a reversal, but not a repeat
+            least = 1 if rivals else len(key_stems(text)) // 3 + 1
+            found = self._looked_up(text, least) + self._looked_up(rivals, 1)
         return list({memory.id: memory for memory in found}.values())
 
     def note(self, memory: Memory) -> None:
@@ -47,10 +50,11 @@ class Similar:
         query = Query(clauses, (), has_operators=False)
         return [match.memory for match in self._store.search(query, self._where, _NEAREST)]
 
-    def _looked_up(self, text: str) -> list[Memory]:
+    def _looked_up(self, text: str, least: int) -> list[Memory]:
         assert self._holders is not None
         shared: Counter[int] = Counter()
         for stem in key_stems(text):
             shared.update(self._holders.get(stem, [])[: -_MAX_HOLDERS - 1 : -1])
-        nearest = shared.most_common(_NEAREST)
-        return self._store.numbered(n for n, count in nearest if 3 * count >= nearest[0][1])
+        return self._store.numbered(
+            n for n, count in shared.most_common(_NEAREST) if count >= least
+        )

@@ -5,7 +5,7 @@ from typing import TypedDict
 from recall.core.context import Context
 from recall.core.markup import one_line
 from recall.core.redaction import redact
-from recall.core.times import DAY_MS, now_ms, parse_time
+from recall.core.times import DAY_MS, format_time, now_ms, parse_time
 
 _FREE_FAILURES = 2  # this many in a row are tried again at once
 _FIRST_PAUSE_MS = 300_000
@@ -46,6 +46,13 @@ def by_day(ctx: Context, days: int = 30) -> list[Day]:
         Day(day=day, calls=calls, failures=failures, input_chars=chars, cost_usd=cost)
         for day, calls, failures, chars, cost in rows
     ]
+
+
+def last_error(ctx: Context) -> str:
+    """Why the latest call that failed did, even if the next extractor made up for it."""
+    sql = "SELECT at_ms, extractor, error FROM model_calls WHERE error NOTNULL ORDER BY id DESC"
+    row = ctx.local.row(f"{sql} LIMIT 1")
+    return f"{format_time(row[0])} {row[1]}: {row[2]}" if row else ""
 
 
 def reserve(ctx: Context, extractor: str, session: str, input_chars: int) -> int | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from recall.worker import handoff
 
+_ABANDONED_SECONDS = 60  # the hook that was writing such a request has been killed
 _LOCK_TRIES = 20  # on Windows, the hook that started this process may still hold the lock
 
 
@@ -22,13 +23,12 @@ def pending(home: str) -> list[Request]:
     folder = handoff.requests_folder(home)
     requests = []
     for name in sorted(os.listdir(folder)):
-        if name.endswith((handoff.TURN, handoff.FINAL)):
-            path = os.path.join(folder, name)
-            with (
-                suppress(FileNotFoundError),
-                open(path, encoding="utf-8", errors="replace") as file,
-            ):
-                transcript, *variables = file.read().split("\0")
+        path = os.path.join(folder, name)
+        with suppress(FileNotFoundError):
+            is_whole = name.endswith((handoff.TURN, handoff.FINAL))
+            if is_whole or time.time() - os.path.getmtime(path) > _ABANDONED_SECONDS:
+                with open(path, encoding="utf-8", errors="replace") as file:
+                    transcript, *variables = file.read().split("\0")
                 folders = dict(zip(variables[::2], variables[1::2], strict=False))
                 requests.append(Request(path, name.endswith(handoff.FINAL), transcript, folders))
     return requests

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from recall.core.errors import RecallError
+from recall.core.markup import one_line
 from recall.core.messages import ROLE_OF_KIND
 from recall.distill.candidate import OUTCOME, Candidate
 from recall.history.blocks import Message
@@ -99,13 +100,17 @@ def candidates(answer: Answer, extractor: str) -> list[Candidate]:
     return [
         Candidate(
             record["role"],
-            " ".join(record["content"].split()),
-            record["evidence"],
+            one_line(_encodable(record["content"])),
+            _encodable(record["evidence"]),
             tuple(sorted(set(record["messages"]))),
             extractor,
         )
         for record in filter(_is_record, records[:_MAX_RECORDS])
     ]
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def _is_record(record: Any) -> bool:

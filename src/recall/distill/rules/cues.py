@@ -4,13 +4,15 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from recall.distill.rules.scan import mentions_any
+
 
 class Force(Enum):
     DECLARED = auto()  # it counts wherever it stands, also in a pasted document
     PLAIN = auto()  # it counts in what the user typed, unless that is for the task at hand
     IF_NAMED = auto()  # and only if it is about a tool or a technique with a name
     IF_KNOWN = auto()  # and only if that name is a well-known one, or is set against another
-    IF_UNTOUCHED = auto()  # and only if the agent did not set to work at once
+    IF_UNTOUCHED = auto()  # and only in a short prompt that set no work going
 
 
 class Cue(NamedTuple):
@@ -90,9 +92,9 @@ _TABLE = (
     (
         "constraint",
         Force.IF_UNTOUCHED,
-        r"^(?!(?:you|i|we|there|something|the (?:bug|issue|problem|error))\b).{3,60}\bmust "
-        r"(?!have (?:been|\w+ed|gone|got)|be (?:an?|the|some\w*|in the|in here|down|wrong|broken"
-        r"|stale|off|related|caused|why|because|\w+ing)\b)",
+        r"^(?!(?:you|i|we|it|this|that|there|something|if|the (?:bug|issue|problem|error))\b)"
+        r"[^,;:()]{3,60}\bmust (?!have (?:been|\w+ed|gone|got)|be (?:an?|the|some\w*|in the"
+        r"|in here|down|wrong|broken|stale|off|related|caused|why|because|\w+ing)\b)",
     ),
     (
         "preference",
@@ -136,6 +138,20 @@ _TABLE = (
     ("preference", Force.IF_NAMED, r"\bi(?:'d| would) (?:rather|prefer)\b|\bi don't want to use\b"),
 )
 CUES = tuple(Cue(role, force, re.compile(pattern)) for role, force, pattern in _TABLE)
+# Every cue holds one of these.
+has_cue_word = mentions_any(
+    r"""to-?do|follow[- ]?up|action item|for later|remind me|remember|forget|(?:need|have) to|must
+    |(?:we|i|team)(?:.{1,3}ll| will| still)? should|(?:should|shall) (?:never|always)|decision
+    |decided|(?:constraint|rule|convention|policy|lesson|gotcha|learning|til)\W*[:—-]|general rule
+    |as a rule|prefer|\blearn(?:ed|t)|agreed|chose|settled? on|opted|ruled out|standardi|picked
+    |went with|rejected|adopt|go(?:ing)? with|stick|\buses?\b|using
+    |we .{0,20}(?:support|allow|keep)|from (?:now|here) on|going forward|in (?:the )?future|\bever\b
+    |never|always|forbidden|banned|prohibited|off.limits|mandatory|circumstances|anywhere
+    |(?:this|our|whole|entire) (?:project|repo|code ?base|app)|t (?:push|commit|merge)
+    |\bi.{0,12}(?:like|hate|rather|want to)|turn(?:s|ed) out|root cause|culprit|in mind|the record
+    |(?:problem|issue|bug|fix|workaround|trick) was|future reference|to self|\blet(?:.{0,3}s| us)\b
+    |switch|\bmov(?:ed|ing)|migrat|\b(?:we|i|team)\b.{0,24}(?:drop|ditch|replac|move|keep)"""
+)
 
 # Said before a cue, these make it a thought, a condition or someone else's words.
 UNSURE = re.compile(
@@ -157,6 +173,7 @@ PASSING = re.compile(
     r"|(?:this|the current) (?:\w+ )?(?:turn|session|chat|conversation|task|fork|step|run|round|pr"
     r"|experiment|exercise|test|one|case|plan|review|change|file|function|line|branch)"
     r"|your (?:answer|response|reply|output|report|findings)|(?:sub-?agent|teammate)s?"
+    r"|arguments?|parameters?|(?:this|the) (?:method|constructor|caller)|subclass(?:es)?"
     r"|above|below|the following|as follows|line \d+|(?:step|phase) \d"
     r"|the (?:answer|response|reply|output|result|report|summary|plan) (?:must|should))\b"
 )

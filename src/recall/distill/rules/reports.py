@@ -7,7 +7,7 @@ from recall.core.messages import PROMPT
 from recall.distill.candidate import OUTCOME, Candidate
 from recall.distill.noise import is_noise
 from recall.distill.rules.scan import mentions_any
-from recall.distill.sentences import sentences
+from recall.distill.sentences import sentences, shortened
 from recall.distill.terms import key_stems
 from recall.distill.turns import Turn
 from recall.history.blocks import Message
@@ -17,6 +17,8 @@ _MAX_DEEDS = 4
 _MAX_FILES = 6
 _MIN_DEED_TERMS = 3
 _MIN_FILES = _MIN_TURNS = 3  # either makes a session worth a summary
+_MAX_PROMPTS = 12
+_REQUEST_CHARS = 240
 _HEADLINES = 3
 _MAX_LINES = 200
 
@@ -28,11 +30,14 @@ _DONE = (
 _may_report = mentions_any(rf"\b(?:{_DONE}|done|complete|in place)\b")
 _REPORT = re.compile(
     rf"(?i)^(?:done\W+)?(?:(?:i|we)(?:'ve| have)? )?(?:(?:just|now|also|already|successfully) )?"
-    rf"(?:{_DONE})\b|\b(?:is|are|has been|have been) (?:now )?(?:{_DONE}|done|complete|in place)\b"
+    rf"(?:{_DONE})(?![\w-]| by\b)"
+    rf"|\b(?:(?:has|have) (?:now )?been|(?:is|are) now) (?:{_DONE}|done|complete)\b"
+    r"|\b(?:is|are) (?:now )?(?:done|complete|finished|fixed|implemented|merged|in place)"
+    r"(?:\W*$|,| now\b| and\b)"
 )
 _NOT_DONE = re.compile(
     r"(?i)\?|n't\b|\b(?:not|never|yet|if|once|when|until|will|would|should|still|partly|partially"
-    r"|to-?do|reminder|noted?|plan|issue for|ticket|stub|placeholder)\b"
+    r"|may|might|must|to-?do|reminder|noted?|plan|issue for|ticket|stub|placeholder)\b"
 )
 _CHORE = re.compile(
     r"(?i)\b(?:lint\w*|typos?|format\w*|type[- ]check\w*|commit\w*|push\w*|pull|rebas\w+|branch"
@@ -65,13 +70,26 @@ def summary_of(title: str, turns: Sequence[Turn], changed: Sequence[str]) -> Can
     if not deeds:
         return None
     cites = tuple(sorted(deeds))
-    parts = [title] * bool(title) + [deeds[idx] for idx in cites]
+    parts = [*filter(None, [title]), *(deeds[idx] for idx in cites)]
     if names:
         names.sort(key=lambda name: name.startswith(".") or name.endswith(".md"))
         more = f" and {len(names) - _MAX_FILES} more" * (len(names) > _MAX_FILES)
         parts.append(f"Files changed: {', '.join(names[:_MAX_FILES])}{more}")
     content = " ".join(f"{part[0].upper()}{part[1:].rstrip('.:!')}." for part in parts)
+    content += _request(turns, cites[0], " ".join([*deeds.values(), *names[:_MAX_FILES]]))
     return Candidate("summary", content, "\n".join(deeds[idx] for idx in cites), cites)
+
+
+def _request(turns: Sequence[Turn], before: int, done: str) -> str:
+    """The prompt that has most in common with what was done, for the why of it."""
+    openings = []
+    for prompt in filter(None, (turn.prompt for turn in turns[:_MAX_PROMPTS])):
+        if prompt.idx < before and not is_noise(prompt):
+            typed = [each.text for each in sentences(prompt.text[:2000]) if not each.follows_paste]
+            opening = shortened(" ".join(typed), _REQUEST_CHARS).replace('"', "'")
+            openings.append((len(key_stems(opening) & key_stems(done)), opening))
+    shared, opening = max(openings, key=lambda pair: pair[0], default=(0, ""))
+    return f' Asked: "{opening}"' if shared >= _MIN_DEED_TERMS else ""
 
 
 def _reports(message: Message, lines: int = _MAX_LINES) -> Iterator[str]:

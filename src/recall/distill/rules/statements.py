@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from recall.distill.candidate import Candidate
 from recall.distill.claims import chosen_names, has_rivals
 from recall.distill.noise import is_noise
-from recall.distill.rules.cues import CUES, PASSING, QUESTION, UNSURE, Cue, Force
-from recall.distill.rules.scan import mentions_any
+from recall.distill.rules.cues import CUES, PASSING, QUESTION, UNSURE, Cue, Force, has_cue_word
 from recall.distill.sentences import Sentence, sentences, shortened, unmarked
 from recall.distill.terms import key_stems
 from recall.distill.turns import Turn
@@ -19,17 +18,6 @@ _MAX_SENTENCE_CHARS = 420
 _CONTEXT_CHARS = 180
 _SELF_SUFFICIENT_TERMS = 2  # a choice with fewer telling words needs what it answered
 
-# Every cue holds one of these.
-_has_cue_word = mentions_any(
-    r"""to-?do|follow|action item|later|remind|remember|forget|need to|have to|should|must|shall
-    |decision|decided|constraint|rule|convention|policy|prefer|lesson|gotcha|learn|til\b|agreed
-    |chose|settled?|opted|standardi|went with|picked|rejected|adopt|go(?:ing)? with|stick|\buses?\b
-    |using|support|allow|from (?:now|here) on|going forward|future|\bever\b|never|always|forbidden
-    |banned|prohibited|limits|mandatory|circumstances|anywhere|project|repo|code ?base|\bapp\b
-    |do(?:n.{1,3}| no)t (?:push|commit|merge)|\blike\b|hate|turn(?:s|ed) out|root cause|culprit
-    |(?:problem|issue|bug|fix|workaround|trick) was|in mind|the record|to self|let(?:.{0,3}s| us)
-    |want to|switch|\bmov(?:e|ing)|migrat|drop|ditch|replac|we.{1,12} keep|rather|option"""
-)
 _LEAD_IN = re.compile(
     r"(?i)^(?:(?:ok(?:ay)?|alright|right|well|fine|good|great|cool|yes|yeah|yep|no|nope|oh|hmm+|hey"
     r"|thanks|wait|sorry|important|note|actually|first|now)[,.!:]+ +|(?:ok(?:ay)?|so|and|but|also"
@@ -41,6 +29,11 @@ _ERRAND = re.compile(
     r"|, (?:but|and|so) i(?:'m| am) (?:not sure|having|looking|wondering|struggling|stuck|trying)"
     r"|(?:;| -| —)(?: (?:so|now|then))? (?:run|list|show|tell|check|confirm|update|fix|add|write"
     r"|make|implement|start|create|let me know)\b"
+)
+# "Explain: ..." is followed by someone else's words.
+_HANDS_OVER = re.compile(
+    r"(?i)(?:please |(?:can|could) you )?(?:explain|fix|check|review|translate|rewrite|reword"
+    r"|summari[sz]e|proofread|add an? (?:test|comment|line|note))\b[^:.,]{0,30}: "
 )
 _POINTS_BACK = re.compile(
     r"^(?:it|this|that|these|those|they)\b(?! (?:was decided|turn|project|repo|codebase|app))"
@@ -64,13 +57,15 @@ _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|`[^`]*`|(?<!\w)\'[^\']*\'(?!\w)')
 def stated_in(turn: Turn, before: Message | None, *, is_notes: bool = False) -> Iterator[Candidate]:
     """`before` is the reply that the prompt answers. Notes are the user's own at any length."""
     prompt = turn.prompt
-    if prompt is None or not _has_cue_word(prompt.text) or is_noise(prompt):
+    if prompt is None or not has_cue_word(prompt.text) or is_noise(prompt):
         return
     said = sentences(prompt.text)
     is_long = not is_notes and sum(len(each.text) for each in said) > _TYPED_CHARS
+    is_handed_over = False
     for place, sentence in enumerate(said):
         text = _statement(sentence.text)
-        is_typed = not sentence.follows_paste and not (is_long and sentence.line)
+        is_handed_over = is_handed_over or bool(_HANDS_OVER.match(text))
+        is_typed = not (sentence.follows_paste or is_handed_over or (is_long and sentence.line))
         if is_typed and before and (option := _option_taken(text, before)):
             content = f"{text.rstrip('.')}: {option}"
             yield Candidate("decision", content, f"{text}\n{option}", (before.idx, prompt.idx))
@@ -97,7 +92,7 @@ def _statement(sentence: str) -> str:
 
 
 def _cue_of(text: str, turn: Turn, is_typed: bool) -> Cue | None:
-    if len(text) > _MAX_SENTENCE_CHARS or text.endswith((":", ",")) or not _has_cue_word(text):
+    if len(text) > _MAX_SENTENCE_CHARS or text.endswith((":", ",")) or not has_cue_word(text):
         return None
     own_words = _QUOTED.sub("x", text).lower()
     if QUESTION.search(own_words):
@@ -121,7 +116,8 @@ def _holds(cue: Cue, text: str, own_words: str, turn: Turn) -> bool:
             return False
         names = chosen_names(text)
         return bool(names) if cue.force is Force.IF_NAMED else len(names) > 1 or has_rivals(text)
-    return cue.force is Force.PLAIN or not turn.used_tools
+    is_brief = bool(turn.prompt and len(turn.prompt.text) < _MAX_SENTENCE_CHARS)
+    return cue.force is Force.PLAIN or (is_brief and not turn.used_tools)
 
 
 def _in_context(text: str, said: list[Sentence], place: int) -> list[str]:

@@ -12,6 +12,8 @@ from recall.history.archive import Archive
 from recall.memory.store import MemoryStore
 from recall.operations.declaration import Help, operation
 from recall.operations.history.filters import SessionFilters
+from recall.pools.ledger import Ledger
+from recall.pools.noticing import both_stores
 from recall.retrieval.chat_filters import ChatFilter, select
 from recall.retrieval.refresh import refresh
 from recall.retrieval.scopes import project_named
@@ -31,6 +33,7 @@ class Cleanup(TypedDict):
 
 class Spending(TypedDict):
     today: spend.Spend
+    last_error: str
     days: list[spend.Day]
 
 
@@ -61,7 +64,9 @@ def distill_spend(
     ctx: Context, *, days: Annotated[int, Help("how far back", minimum=1, maximum=3650)] = 30
 ) -> Spending:
     """Count today's model calls against the cap, and those of earlier days."""
-    return Spending(today=spend.today(ctx), days=spend.by_day(ctx, days))
+    return Spending(
+        today=spend.today(ctx), last_error=spend.last_error(ctx), days=spend.by_day(ctx, days)
+    )
 
 
 @operation("recall rules cleanup --project .", writes=True)
@@ -84,7 +89,8 @@ def rules_cleanup(
     else:
         found = cleanup.unsupported(store, ctx.open(Archive), scope_ids, noise or ())
     if apply or undo:
-        with store.writing() as writer:
+        # What is changed while both stores are held is not passed on to any pool.
+        with both_stores(ctx) if Ledger.exists(ctx.home) else store.writing() as writer:
             for memory in found:
                 if undo:
                     writer.restore(memory.id, "rules cleanup was undone")

@@ -64,12 +64,14 @@ def _from_stdin(names: list[str]) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise UsageError(advice)
     spellings = {name.replace("_", ""): name for name in names}
-    given = {}
+    given: dict[str, Any] = {}
     for key, value in document.items():
         name = spellings.get(key.lower().replace("_", "").replace("-", ""))
-        if name and value is not None:
-            if type(value) is not (int if name == "contract" else str):
-                raise UsageError(f"{key} must be {'a number' if name == 'contract' else 'text'}")
+        if name == "contract" and value in (1, "1"):
+            given[name] = 1
+        elif name and value is not None:
+            if name == "contract" or not isinstance(value, str):
+                raise UsageError(f"{key} must be {'1' if name == 'contract' else 'text'}")
             given[name] = value
     return given
 
