@@ -16,7 +16,7 @@ from tests.support import git
 
 REMOTE = "git@example.com:acme/shop.git"
 SHARED_FIELDS = (
-    *("content", "role", "scope_id", "created_ms", "validity", "superseded_by", "retracted"),
+    *("content", "role", "scope_id", "created_ms", "validity", "retracted"),
     *("claim_key", "importance"),
 )
 
@@ -61,9 +61,15 @@ class Device(Recall):
         return [problem["reason"] for problem in self.pool_status(name)[0]["problems"]]
 
     def shared_records(self):
+        """Without links to successors that were retracted before they could be published."""
+        shared = {m.id: m for m in self.store.newest(ANY_STATE._replace(pools=("team",)))}
         return {
-            memory.id: (memory.author or self.author, *(getattr(memory, f) for f in SHARED_FIELDS))
-            for memory in self.store.newest(ANY_STATE._replace(pools=("team",)))
+            id_: (
+                memory.author or self.author,
+                memory.superseded_by * (memory.superseded_by in shared),
+                *(getattr(memory, field) for field in SHARED_FIELDS),
+            )
+            for id_, memory in shared.items()
         }
 
     def record(self, memory_id, content, **fields):

@@ -17,7 +17,7 @@ from recall.pools.git_log import GitLog
 from recall.pools.postgres_log import PostgresLog
 from tests.support import RECALL
 
-SEEDS = range(int(os.environ.get("RECALL_FUZZ_EXAMPLES", "1")))
+SEEDS = range(int(os.environ.get("RECALL_FUZZ_POOL_SEEDS", "1")))
 
 
 class Killed(BaseException):
@@ -66,6 +66,16 @@ def act(device, chance, number):
             getattr(device, kind)(memory.id)
 
 
+def back_up_or_restore(device):
+    device.close()
+    live, backup = os.path.join(device.home, "memory.db"), device.folder / "backup.db"
+    if backup.exists():
+        os.replace(backup, live)
+        device.store.new_epoch()
+    else:
+        shutil.copy(live, backup)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_three_devices_converge(team, seed, monkeypatch):
     monkeypatch.setattr(sync, "_BATCH_STATEMENTS", 5)
@@ -79,7 +89,9 @@ def test_three_devices_converge(team, seed, monkeypatch):
         device, roll = chance.choice(devices), chance.random()
         if number == 30:
             laptop.pool_vouch(desktop.id)
-        if roll < 0.65:
+        if roll < 0.06:
+            back_up_or_restore(device)
+        elif roll < 0.65:
             act(device, chance, number)
         elif roll < 0.75:
             device.sync()
@@ -94,8 +106,7 @@ def test_three_devices_converge(team, seed, monkeypatch):
     shared = bob.shared_records()
     assert laptop.shared_records() == desktop.shared_records() == shared
     assert team.join("carol").shared_records() == shared
-    states = {(m.validity, m.retracted) for m in bob.store.newest(ANY_STATE) if m.author}
-    assert {("active", 0), ("superseded", 0)} <= states and any(gone for _, gone in states)
+    assert all(f'"type":"{part}"' in team.text() for part in ("standing", "retraction"))
     for device in devices:
         written = device.store.newest(ANY_STATE._replace(include_retracted=False))
         assert {memory.id for memory in written} <= shared.keys()

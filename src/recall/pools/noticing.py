@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from recall.core.context import Context
-from recall.core.times import now_ms
 from recall.memory.record import CURRENT, FIRST_STATE, GUIDANCE, STATE, Memory
 from recall.memory.store import MemoryStore
 from recall.memory.writer import Writer
@@ -36,28 +37,19 @@ def both_stores(ctx: Context) -> Iterator[Writer]:
     # The outer transaction leaves the index alone, for a sync to update once at its end.
     with store.transaction(), store.writing() as writer, ledger.transaction():
         since = int(store.fact(_NOTICED) or 0)
-        if since != store.position and store.own_name:
-            _Noticer(ctx).read(since)
+        if since != store.position and (store.own_name or ledger.pools()):
+            Noticer(ctx).read(since)
         yield writer
         store.set_fact(_NOTICED, str(store.position))
 
 
-def queue(ledger: Ledger, pool: str, author: str, memory: Memory) -> None:
-    ledger.set_share(memory.id, pool, author, QUEUED)
-    ledger.enqueue(pool, memory.id, "record")
-    changes = Changes(ledger)
-    known = changes.standing(memory.id)
-    is_linked = memory.superseded_by or memory.resolved_by
-    if known != standing_of(memory, known.version) if known else is_linked:
-        changes.make(standing_of(memory, now_ms()))
-
-
-class _Noticer:
+class Noticer:
     def __init__(self, ctx: Context) -> None:
         self._store, self._ledger = ctx.open(MemoryStore), ctx.open(Ledger)
         self._changes, self._exporter = Changes(self._ledger), Exporter(ctx)
         self._bindings = bindings(ctx)
-        self._author = self._store.own_name
+        pools = self._ledger.pools()
+        self._author = pools[0].author if pools else self._store.own_name
 
     def read(self, since: int) -> None:
         sql = "SELECT DISTINCT +memory FROM events WHERE position > ? ORDER BY 1"
@@ -66,19 +58,36 @@ class _Noticer:
             for memory in sorted(self._store.numbered(numbers[first : first + _BATCH])):
                 self._read_memory(memory, since)
 
+    def queue(self, pool: str, memory: Memory) -> None:
+        """With its past changes, by which a store restored from before them can catch up."""
+        self._ledger.set_share(memory.id, pool, self._author, QUEUED)
+        self._ledger.enqueue(pool, memory.id, "record")
+        latest: dict[str, AnyChange] = {}
+        for position, at_ms, changes in self._changes_of(memory, 0):
+            self._mark_noticed(position, at_ms)
+            latest |= {change.part: change for change in changes}
+        for part, change in latest.items():
+            known = self._changes.of(memory.id).get(part)
+            if not known or replace(known, version=change.version) != change:
+                self._changes.make(change)
+
+    def _mark_noticed(self, position: int, at_ms: int) -> bool:
+        """False if it was before."""
+        sql = "INSERT OR IGNORE INTO noticed VALUES (?, ?)"
+        return bool(self._ledger.run(sql, (position, at_ms)))
+
     def _read_memory(self, memory: Memory, since: int) -> None:
         shares = self._ledger.shares(memory.id)
         is_shared = any(share.state not in (RESERVED, REFUSED) for share in shares.values())
         # What left a pool with `pool remove` is followed too, in case the pool is added again.
         if is_shared or self._store.pools_of(memory.id):
             for position, at_ms, changes in self._changes_of(memory, since):
-                sql = "INSERT OR IGNORE INTO noticed VALUES (?, ?)"
-                if changes and self._ledger.run(sql, (position, at_ms)):
+                if changes and self._mark_noticed(position, at_ms):
                     for change in changes:
                         self._note(memory, change)
         for binding in self._bindings:
             if binding.pool not in shares and self._is_due(memory, binding):
-                queue(self._ledger, binding.pool, self._author, memory)
+                self.queue(binding.pool, memory)
                 shares = self._ledger.shares(memory.id)
 
     def _is_due(self, memory: Memory, binding: Binding) -> bool:

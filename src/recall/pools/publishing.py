@@ -13,7 +13,7 @@ from recall.memory.store import MemoryStore
 from recall.pools.bindings import bindings
 from recall.pools.entries import MAX_RECORD_BYTES, Record, encode
 from recall.pools.ledger import REFUSED, RESERVED, Ledger, Pool
-from recall.pools.noticing import both_stores, queue
+from recall.pools.noticing import Noticer, both_stores
 from recall.pools.outbox import TOO_LARGE
 from recall.pools.privacy import Exporter, refusal, shared_id
 
@@ -77,12 +77,12 @@ def previews(ctx: Context, memories: list[Memory]) -> list[Record]:
 
 
 def queue_all(ctx: Context, pool: Pool, memories: list[Memory]) -> None:
-    ledger = ctx.open(Ledger)
+    noticer = Noticer(ctx)
     for first in range(0, len(memories), _BATCH):
         with both_stores(ctx) as writer:
             numbers = (memory.number for memory in memories[first : first + _BATCH])
             for memory in unshared(ctx, pool, sorted(writer.store.numbered(numbers))):
-                queue(ledger, pool.name, pool.author, memory)
+                noticer.queue(pool.name, memory)
 
 
 def bind(ctx: Context, pool: Pool, project: Project) -> None:
