@@ -1,3 +1,5 @@
+import shutil
+
 import apsw
 import pytest
 
@@ -55,3 +57,10 @@ def test_waiting_for_a_writer_has_a_deadline(folder):
     holder, waiter = Database(folder, FIRST), Database(folder, FIRST, 0.05)
     with holder.transaction(), pytest.raises(BusyError, match="locked by another process"):
         waiter.run("DELETE FROM notes")
+
+
+def test_a_long_lived_caller_never_writes_into_a_deleted_store(api, cli, home):
+    api.remember("before")
+    shutil.rmtree(home / ".recall")
+    api.remember("after")
+    assert [memory["content"] for memory in cli.json("list")] == ["after"]

@@ -51,7 +51,13 @@ class Context:
         return opened
 
     def at(self, folder: str | None = None) -> "Context":
-        """The same stores seen from another folder, with settings and project read anew."""
+        """The same stores seen from another folder, with settings and project read anew.
+
+        A server calls this for each request, which is when it lets go of a deleted database.
+        """
+        for opener, store in list(self._stores.items()):
+            if hasattr(store, "is_gone") and store.is_gone():
+                self._stores.pop(opener).close()
         cwd = self.path(folder) if folder else self._cwd
         other = Context(self.home, cwd=cwd, env=self.env, wait_seconds=self.wait_seconds)
         other.warn, other.progress, other._stores = self.warn, self.progress, self._stores

@@ -43,6 +43,7 @@ class Database:
             # Checked first: SQLite would take an emptied file for a new one and drop its log.
             if os.path.getsize(self.path) == 0:
                 raise self._damaged("it is empty")
+            self._inode = os.stat(self.path).st_ino
             self.run(f"PRAGMA synchronous = {schema.synchronous}; PRAGMA secure_delete = ON")
             if self.version != len(schema.migrations):
                 self._migrate()
@@ -53,6 +54,13 @@ class Database:
 
     def close(self) -> None:
         self.connection.close()
+
+    def is_gone(self) -> bool:
+        """Whether the file was deleted or swapped, so that writes through this would be lost."""
+        try:
+            return os.stat(self.path).st_ino != self._inode
+        except FileNotFoundError:
+            return True
 
     def rows(self, sql: str, bindings: Bindings = ()) -> list[Row]:
         try:

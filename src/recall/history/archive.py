@@ -89,6 +89,9 @@ class Archive:
     def close(self) -> None:
         self.db.close()
 
+    def is_gone(self) -> bool:
+        return self.db.is_gone()
+
     @cached_property
     def codec(self) -> "Codec":
         from recall.history.blocks import Codec

@@ -14,7 +14,6 @@ from recall.core.errors import DamagedStoreError
 
 TARGET_CHARS = 32_000
 TITLE_INDEX = -1
-SEPARATOR = "\0"
 
 _HEAD = struct.Struct("<qqQ")
 

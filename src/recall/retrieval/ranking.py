@@ -10,7 +10,7 @@ from recall.memory.filters import Filter
 from recall.memory.record import GUIDANCE, Memory
 from recall.memory.text import Match
 
-_AGING_ROLES = ("note", "handoff", "breadcrumb")
+AGING_ROLES = ("note", "handoff", "breadcrumb")
 _RECENT_DAYS = 90
 _SOURCE_SHARES = {"direct": 0.0, "pool": -0.05, "file": -0.1, "extracted": -0.15}
 _BIAS_SHARE = 3.0
@@ -42,7 +42,7 @@ def rank(ctx: Context, matches: Iterable[Match], where: Filter, bias: str = "") 
 def _weighed(match: Match, now: int, window_days: int, bias: str) -> Ranked:
     memory = match.memory
     days = max(now - memory.created_ms, 0) // DAY_MS
-    is_aged = memory.role in _AGING_ROLES and days > window_days > 0 and not memory.pinned
+    is_aged = memory.role in AGING_ROLES and days > window_days > 0 and not memory.pinned
     is_dated = memory.source_kind != "file"  # a document's age is only when it was mined
     shares = {
         "guidance": 0.25 * (memory.role in GUIDANCE and match.coverage >= 0.5),

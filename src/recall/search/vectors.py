@@ -21,7 +21,7 @@ from recall.search.passages import MAX_PASSAGES
 
 _HEADER_BYTES = 8192
 _CENTRE_SAMPLE = 300
-_MIN_COSINE = 0.15  # less is noise in any model
+_MIN_COSINE = 0.22  # less is noise in any model
 
 Keys = NDArray[np.uint64]
 KeyTest = Callable[[Keys], NDArray[np.bool_]]

@@ -7,7 +7,7 @@ from recall.core.times import DAY_MS, now_ms
 from recall.memory.filters import Filter
 from recall.memory.store import MemoryStore
 from recall.operations.declaration import Help, operation
-from recall.retrieval.ranking import _AGING_ROLES
+from recall.retrieval.ranking import AGING_ROLES
 from recall.upkeep import migrating
 
 
@@ -39,5 +39,5 @@ def migrate(
 
 
 def _aged(ctx: Context, days: int) -> int:
-    old = Filter(roles=_AGING_ROLES, current=True, until_ms=now_ms() - (days + 1) * DAY_MS)
+    old = Filter(roles=AGING_ROLES, current=True, until_ms=now_ms() - (days + 1) * DAY_MS)
     return len(ctx.open(MemoryStore).select(old, "NOT pinned"))
