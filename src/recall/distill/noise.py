@@ -14,7 +14,8 @@ _SCRIPTED = re.compile(
     | (?:\#+\s*)?(?:agents|claude|gemini)\.md\b | base\ directory\ for\ this\ skill
     | this\ session\ is\ being\ continued | caveat: | stop\ hook\ feedback | warmup$
     | (?:please\ )?continue\ (?:from\ where|the\ conversation)
-    | (?:[^.!;\n]*:\ |please\ )?(?:reply|respond|answer)\ (?:only\ )?with\ (?:exactly|only|just|the\ word)
+    | (?:[^.!;\n]*:\ |please\ )?(?:reply|respond|answer)
+      \ (?:only\ )?with\ (?:exactly|only|just|the\ word)
     """
 )
 _STATUS = re.compile(
