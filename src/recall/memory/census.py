@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from recall.memory.filters import ANY_STATE, Filter
+from recall.memory.filters import ANY_STATE, Filter, one_of
 from recall.memory.store import MemoryStore
 
 
@@ -23,7 +23,7 @@ def census(store: MemoryStore, scope_ids: tuple[str, ...], added_since_ms: int) 
         "SELECT total(NOT retracted), total(is_current AND NOT retracted),"
         " total(validity = 'stale' AND NOT retracted), total(created_ms >= ? AND NOT retracted),"
         " count(DISTINCT scope_id || source_path)"
-        "  FILTER (source_kind = 'file' AND is_current AND NOT retracted),"
+        "  FILTER (WHERE source_kind = 'file' AND is_current AND NOT retracted),"
         f" total(retracted) {source}",
         (added_since_ms, *values),
     )
@@ -39,9 +39,11 @@ def census(store: MemoryStore, scope_ids: tuple[str, ...], added_since_ms: int) 
 
 def latest_claims(store: MemoryStore, where: Filter, limit: int) -> list[tuple[int, str, str]]:
     """The time of the last entry, the key and the scope of each claim, newest first."""
-    source, values = where._replace(keyed=True).sql()
+    source, values = where._replace(keyed=True, scope_ids=()).sql()
+    # `+` keeps SQLite on the index of claims, which holds all that this needs.
+    among, scope_ids = one_of("+scope_id", where.scope_ids) if where.scope_ids else ("true", ())
     return store.rows(
-        f"SELECT max(created_ms), claim_key, scope_id {source}"
+        f"SELECT max(created_ms), claim_key, scope_id {source} AND {among}"
         " GROUP BY claim_key, scope_id ORDER BY 1 DESC, 2 LIMIT ?",
-        (*values, limit),
+        (*values, *scope_ids, limit),
     )

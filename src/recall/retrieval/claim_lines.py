@@ -37,9 +37,8 @@ def claim_lines(ctx: Context, where: Filter, wanted: slice, depth: int) -> list[
     lines: list[ClaimLine] = []
     for key, scope_ids in list(claims)[wanted]:
         family = ANY_STATE._replace(scope_ids=scope_ids, claim_key=key)
-        latest_entries = store.newest(family, depth)
-        standing = store.newest(family._replace(current=True, include_retracted=False), depth)
-        entries = {entry.number: entry for entry in latest_entries + standing}.values()
+        entries = store.newest(family._replace(current=True), depth)
+        entries += store.newest(family._replace(current=False), depth)
         in_order = sorted(entries, key=lambda entry: (entry.created_ms, entry.number))
         lines.append(
             {

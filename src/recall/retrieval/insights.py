@@ -6,15 +6,15 @@ from datetime import date, timedelta
 from typing import TypedDict
 
 from recall.core.context import Context
-from recall.core.times import format_time
+from recall.core.times import format_day
 from recall.history.activity import Activity
-from recall.memory.filters import Filter, one_of
+from recall.memory.filters import Filter
 from recall.memory.record import GUIDANCE, Memory
 from recall.memory.store import MemoryStore
+from recall.retrieval.injection_log import Entry
 from recall.retrieval.views import MemoryView, Viewer
 
 _TOP_MEMORIES = 8
-_RECENT_INJECTIONS = 10
 
 
 class Share(TypedDict):
@@ -36,15 +36,6 @@ class InjectedDay(TypedDict):
     day: str
     count: int
     chars: int
-
-
-class Injection(TypedDict):
-    at: str
-    agent: str
-    session_id: str
-    event: str
-    shown: list[str]
-    text: str
 
 
 def last_days(count: int) -> list[str]:
@@ -72,50 +63,22 @@ def active_days(rows: Sequence[Activity], days: list[str]) -> list[ActiveDay]:
     ]
 
 
-class InjectionLog:
-    """The log since a moment, of the projects with these ids or of all."""
-
-    def __init__(self, ctx: Context, scope_ids: tuple[str, ...], since_ms: int) -> None:
-        among, ids = one_of("project_id", scope_ids) if scope_ids else ("true", ())
-        self._local = ctx.local
-        self._source = f"FROM injections WHERE at_ms >= ? AND {among} AND text != ''"
-        self._values = (since_ms, *ids)
-
-    def by_day(self) -> list[InjectedDay]:
-        rows = self._local.rows(
-            "SELECT date(at_ms / 1000, 'unixepoch', 'localtime'), count(*), sum(length(text))"
-            f" {self._source} GROUP BY 1",
-            self._values,
-        )
-        return [InjectedDay(day=day, count=count, chars=chars) for day, count, chars in rows]
-
-    def recent(self) -> list[Injection]:
-        rows = self._local.rows(
-            f"SELECT at_ms, agent, session, event, shown, text {self._source}"
-            f" ORDER BY id DESC LIMIT {_RECENT_INJECTIONS}",
-            self._values,
-        )
-        return [
-            Injection(
-                at=format_time(at_ms),
-                agent=agent,
-                session_id=session,
-                event=event,
-                shown=shown.split(),
-                text=text,
-            )
-            for at_ms, agent, session, event, shown, text in rows
-        ]
-
-    def times_shown(self) -> Counter[str]:
-        sql = f"SELECT shown {self._source}"
-        return Counter(" ".join(self._local.column(sql, self._values)).split())
+def injected_days(entries: Sequence[Entry]) -> list[InjectedDay]:
+    sizes: dict[str, list[int]] = {}
+    for entry in entries:
+        sizes.setdefault(format_day(entry.at_ms), []).append(len(entry.text))
+    return [
+        InjectedDay(day=day, count=len(sizes[day]), chars=sum(sizes[day])) for day in sorted(sizes)
+    ]
 
 
-def top_memories(ctx: Context, scope_ids: tuple[str, ...], shown: Counter[str]) -> list[TopMemory]:
+def top_memories(
+    ctx: Context, scope_ids: tuple[str, ...], entries: Sequence[Entry]
+) -> list[TopMemory]:
     """The current ones that were injected most, then the guidance that stands highest."""
     store, viewer = ctx.open(MemoryStore), Viewer(ctx)
     where = Filter(scope_ids, current=True)
+    shown = Counter(" ".join(entry.shown for entry in entries).split())
     top: dict[str, Memory] = {}
     for memory_id, _ in shown.most_common():
         if len(top) < _TOP_MEMORIES and (memory := store.find(memory_id, where)):

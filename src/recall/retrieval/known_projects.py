@@ -37,7 +37,7 @@ def known_projects(ctx: Context) -> list[KnownProject]:
 
 
 def known_project(ctx: Context, name: str, *, with_chats: bool = False) -> str:
-    """The recorded folder that a path, a name or an id means. The name never reaches the disk."""
+    """The recorded folder that a path, a name or an id means. Any other is refused."""
     roots = ctx.projects.known_folders()
     if name == ".":
         return name
@@ -45,7 +45,9 @@ def known_project(ctx: Context, name: str, *, with_chats: bool = False) -> str:
         return name
     if os.path.isabs(name):
         path = os.path.normpath(name)
-        if root := _nearest(path, {ctx.project.root: "", **roots}):
+        root = _nearest(path, {ctx.project.root: "", **roots})
+        # A repository nested in a known folder is another project.
+        if root and (root == path or ctx.projects.locate(path).root == root):
             return root
     found = [
         entry["root"]

@@ -82,16 +82,13 @@ class Companion:
         if not webbrowser.open(answer.json()["link"]):
             raise RecallError("no browser was found; set BROWSER, or run `recall ui --no-open`")
 
-    def close(self) -> None:
-        if self._server:
-            self._server.terminate()
-            self._server.communicate()
-
     def _start_server(self) -> None:
-        self.close()
         env = {**self._ctx.env, "RECALL_HOME": self._ctx.home}
-        command = own_command("serve", "--json")
-        self._server = subprocess.Popen(command, stdout=subprocess.PIPE, env=env, cwd=self._ctx.cwd)
+        # It ends with its input, so that it does not outlive even a tray that was killed.
+        command, pipe = own_command("serve", "--json", "--attached"), subprocess.PIPE
+        self._server = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, env=env, cwd=self._ctx.cwd
+        )
         if not (line := self._server.stdout and self._server.stdout.readline()):
             raise RecallError("the server did not start; `recall ui` shows why")
         self._address = json.loads(line)

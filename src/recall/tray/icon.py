@@ -3,7 +3,6 @@
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from functools import cache
 from typing import Any
 
@@ -55,13 +54,12 @@ class TrayIcon:
                 "this desktop gives the icon no menu: click it to open the browser, "
                 "and right-click it to copy the wake text"
             )
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, lambda *_: self._stopped.set())
-        with closing(self._companion):
-            try:
-                self._icon.run(self._keep_current)
-            finally:
-                self._stopped.set()
+        # Some backends run no Python while they wait, and others swallow KeyboardInterrupt.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        try:
+            self._icon.run(self._keep_current)
+        finally:
+            self._stopped.set()
 
     def _keep_current(self, icon: Any) -> None:
         icon.visible = True

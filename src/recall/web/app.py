@@ -36,10 +36,16 @@ def build_app(workers: Workers, keys: Keys) -> ASGIApp:
             Route("/api/{name}", call_operation, methods=["GET", "POST"]),
             Route("/mcp", _Mcp(workers), methods=["POST"]),
             Mount(keys.page_path, routes=[static, *page_routes()]),
-        ]
+        ],
+        exception_handlers={Exception: _unexpected},
     )
     app.state.workers, app.state.page_path = workers, keys.page_path
     return Guard(app, keys)
+
+
+def _unexpected(request: Request, error: Exception) -> Response:
+    problem = f"unexpected {type(error).__name__}; the server's output shows where"
+    return JSONResponse({"error": problem}, 500)
 
 
 class _Static(StaticFiles):

@@ -1,5 +1,7 @@
 """`recall ui` and `recall serve`. Each returns its address, and serves once that is printed."""
 
+import os
+import signal
 import threading
 from typing import Annotated
 
@@ -42,12 +44,19 @@ def ui(
 
 
 @operation("recall serve --port 7733", local=True)
-def serve(ctx: Context, *, port: Port = None) -> Address:
+def serve(
+    ctx: Context,
+    *,
+    port: Port = None,
+    attached: Annotated[bool, Help("also stop when standard input closes")] = False,
+) -> Address:
     """Offer the operations as JSON, and MCP, over HTTP on this machine. Ctrl-C stops it.
 
     The token is new each time, unless RECALL_HTTP_TOKEN sets it.
     """
     listener = Listener(ctx, port)
+    if attached:
+        threading.Thread(target=_stop_with_input, daemon=True).start()
     return Address(listener, listener.keys.address)
 
 
@@ -62,3 +71,9 @@ def link_lines(address: Address) -> str:
 def keep_serving(address: Address) -> int:
     address.listener.serve()
     return 0
+
+
+def _stop_with_input() -> None:
+    while os.read(0, 4096):
+        pass
+    signal.raise_signal(signal.SIGTERM)

@@ -8,6 +8,8 @@ from recall.core.markup import printable
 from recall.search.query import parse_query
 from recall.search.snippets import Highlighter
 
+_DECORATION = r"(?<![\w*])\*\*([\w«][^*\n]{0,80})\*\*(?![\w*])|(?<!\S)#{2,6}(?= )|\A#(?= )|```\w*"
+
 
 class Marks:
     def __init__(self, query: str) -> None:
@@ -28,10 +30,12 @@ class Marks:
         return Markup("").join([*pieces, text[position:]])
 
     def excerpt(self, text: str, width: int) -> Markup:
-        """On one line: the start of a text, or of a long one the part that matches."""
-        if len(text) > width:
-            return self.snippet((self._highlighter or _PLAIN).snippet(text, width))
-        return self.text(" ".join(text.split()))
+        """Markdown on one line: its start, or of a long text the part that matches."""
+        is_long = len(text) > width
+        text = (self._highlighter or _PLAIN).snippet(text, width) if is_long else text
+        text = " ".join(re.sub(_DECORATION, lambda found: found[1] or "", text).split())
+        html = self.snippet(text) if is_long else self.text(text)
+        return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(html)))
 
     def snippet(self, snippet: str) -> Markup:
         """From a search's «marked» text. Other such marks are the author's own quotes."""

@@ -33,6 +33,7 @@ class Workers:
             lent = self._idle.pop()
         except IndexError:
             lent = Context(self._ctx.home, cwd=self._ctx.cwd, env=self._env)
+            lent.progress = self._ctx.progress  # the first page may wait for the first index
         try:
             return work(lent.at())
         finally:

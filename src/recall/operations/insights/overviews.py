@@ -1,12 +1,15 @@
-"""The projects, and each claim through time."""
+"""The projects, and how claims and memories changed through time."""
 
 from typing import Annotated
 
 from recall.core.context import Context
+from recall.memory.store import MemoryStore
 from recall.operations.declaration import Help, operation
+from recall.operations.memory.options import MemoryId
 from recall.retrieval.claim_lines import ClaimLine, claim_lines
 from recall.retrieval.known_projects import KnownProject, known_projects
 from recall.retrieval.scopes import build_filter
+from recall.retrieval.views import MemoryView, Viewer
 
 
 @operation("recall projects")
@@ -33,3 +36,18 @@ def claim_histories(
     scopes = {"projects": projects, "all_projects": all_projects, "user": user}
     where = build_filter(ctx, keys | scopes, widen=True)
     return claim_lines(ctx, where, slice(offset, offset + limit), depth)
+
+
+@operation("recall ui")
+def later_corrections(
+    ctx: Context,
+    id: MemoryId,
+    *,
+    limit: Annotated[int, Help("most corrections", minimum=1, maximum=1000)] = 20,
+) -> list[MemoryView]:
+    """List what replaced a memory, then what replaced that, and so on."""
+    store = ctx.open(MemoryStore)
+    chain = [store.get(id)]
+    while len(chain) <= limit and (successor := store.find(chain[-1].superseded_by)):
+        chain.append(successor)
+    return list(map(Viewer(ctx).view, chain[1:]))

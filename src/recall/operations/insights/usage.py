@@ -11,12 +11,15 @@ from recall.memory.census import Census, census
 from recall.memory.filters import ANY_STATE
 from recall.memory.store import MemoryStore
 from recall.operations.declaration import Help, operation
+from recall.retrieval import injection_log
 from recall.retrieval import insights as figures
 from recall.retrieval.chat_filters import ChatFilter, select
 from recall.retrieval.known_projects import known_projects
 from recall.retrieval.refresh import last_refresh_seconds
 from recall.retrieval.scopes import scopes_under
 from recall.worker.health import Health, health
+
+_RECENT_INJECTIONS = 10
 
 Repo = Annotated[str | None, Help("only this project, by its path; by default all")]
 
@@ -26,6 +29,13 @@ class Capture(Health):
     distilling: bool
 
 
+class RecentInjection(TypedDict):
+    at: str
+    agent: str
+    event: str
+    text: str
+
+
 class Insights(TypedDict):
     days: list[figures.ActiveDay]  # oldest first; a session counts on the day of its last message
     agents: list[figures.Share]
@@ -33,7 +43,7 @@ class Insights(TypedDict):
     memories_saved: int
     top_memories: list[figures.TopMemory]
     injected: list[figures.InjectedDay]
-    recent_injections: list[figures.Injection]
+    recent_injections: list[RecentInjection]
     capture: Capture
     spend_today: spend.Spend
     spend: list[spend.Day]
@@ -58,16 +68,25 @@ def insights(
     rows = activity(archive, select(ctx, archive, ChatFilter(repo, since=period[0])))
     roots = {folder: each["root"] for each in known_projects(ctx) for folder in each["folders"]}
     scope_ids, since_ms = scopes_under(ctx, repo) if repo else (), parse_time(period[0])
-    log = figures.InjectionLog(ctx, scope_ids, since_ms)
+    log = injection_log.latest(ctx.local, -1, scope_ids, "")
+    injected = [entry for entry in log if entry.at_ms >= since_ms]
     saved = ANY_STATE._replace(scope_ids=scope_ids, since_ms=since_ms)
     return {
         "days": figures.active_days(rows, period),
         "agents": figures.shares(rows, lambda row: row.source),
         "projects": figures.shares(rows, lambda row: roots.get(row.cwd, row.cwd)),
         "memories_saved": ctx.open(MemoryStore).count(saved),
-        "top_memories": figures.top_memories(ctx, scope_ids, log.times_shown()),
-        "injected": log.by_day(),
-        "recent_injections": log.recent(),
+        "top_memories": figures.top_memories(ctx, scope_ids, injected),
+        "injected": figures.injected_days(injected),
+        "recent_injections": [
+            {
+                "at": format_time(each.at_ms),
+                "agent": each.agent,
+                "event": each.event,
+                "text": each.text,
+            }
+            for each in injected[:_RECENT_INJECTIONS]
+        ],
         "capture": _capture(ctx),
         "spend_today": spend.today(ctx),
         "spend": spend.by_day(ctx, days),

@@ -8,7 +8,7 @@ from recall.web import charts
 from recall.web.pages.visit import Visit
 
 _PAGE = 15
-_DEPTH = 5
+_DEPTH = 4
 _DEPTH_OF_ONE = 200
 
 

@@ -8,6 +8,7 @@ from starlette.responses import Response
 from recall.core.errors import NotFoundError, RecallError
 from recall.memory.record import STANCES
 from recall.operations.history.reading import transcript
+from recall.operations.insights.overviews import later_corrections
 from recall.operations.memory import forgetting, lifecycle, saving
 from recall.operations.memory.showing import get_memory
 from recall.operations.pools.listing import pool_list
@@ -17,7 +18,6 @@ from recall.web.pages.visit import Visit
 
 _AGENT = "browser"
 _MAX_QUOTED = 8
-_MAX_LATER = 8
 _MAX_RENDERED_CHARS = 20_000
 
 Action = Callable[[Visit, MemoryDetail], Mapping[str, Any]]
@@ -25,18 +25,10 @@ Action = Callable[[Visit, MemoryDetail], Mapping[str, Any]]
 
 def memory_page(visit: Visit) -> Response:
     memory = _memory(visit, visit.path_args["id"])
-    later: list[MemoryDetail] = []
-    successor = memory["superseded_by"]
-    while successor and len(later) < _MAX_LATER:
-        try:
-            later.append(_memory(visit, successor))
-        except NotFoundError:  # it was destroyed
-            break
-        successor = later[-1]["superseded_by"]
     return visit.render(
         "memory.html",
         memory=memory,
-        later=later,
+        later=later_corrections(visit.ctx, memory["id"]),
         outcomes=[_memory(visit, id_) for id_ in memory.get("resolved_by", ())],
         quotes=_quotes(visit, memory),
         stances=STANCES,

@@ -6,7 +6,7 @@ from typing import Any
 from starlette.responses import Response
 
 from recall.operations.history.search import sessions
-from recall.operations.memory.browsing import list_memories
+from recall.operations.memory.browsing import timeline
 from recall.operations.memory.searching import Searched, search
 from recall.retrieval.lanes import LANES
 from recall.web.marks import Marks
@@ -70,7 +70,9 @@ def _latest(visit: Visit, limit: int) -> dict[str, Any]:
     is_about_memories = filters.keys() - {"agent", "since", "before", "include_resolved"}
     shown: dict[str, Any] = {}
     if not is_about_chats:
-        shown["memories"] = list_memories(visit.ctx, limit=limit, **visit.scope, **filters)
+        filters |= {} if visit.text("validity") else {"current": True}
+        latest = timeline(visit.ctx, limit=limit + _PAGE, **visit.scope, **filters)["results"]
+        shown["memories"] = [memory for memory in latest if not memory["retracted"]][:limit]
     if is_about_chats or not is_about_memories:
         shown["hits"] = sessions(
             visit.ctx,

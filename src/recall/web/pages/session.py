@@ -132,7 +132,7 @@ def _shown(message: ShownMessage, marks: Marks, *, is_hit: bool, is_whole: bool)
         start = spans[0][0] - limit // 4
     part = "… " * bool(start) + text[start : start + limit]
     marks = marks if is_hit or not is_tool else NO_MARKS
-    call = re.match(r"([A-Za-z][\w.-]{0,60}): ", text) if is_tool else None
+    call = re.match(r"([A-Za-z][\w-]{0,60}): ", text) if is_tool else None
     return Shown(
         message["idx"],
         message["role"],

@@ -10,6 +10,7 @@ from recall.operations.state import child, ctr, ent, history, kv
 from recall.operations.state import set as sets
 from recall.state.rows import identity
 from recall.state.snapshots import Change
+from recall.web.pages.templates import local_time
 from recall.web.pages.visit import Visit
 
 _PAGE = 100
@@ -99,7 +100,9 @@ def _described(change: Change) -> dict[str, Any]:
 
 
 def _fields(row: dict[str, Any]) -> dict[str, Any]:
-    own = {name: row[name] for name in ("value", "status", "expires_at_ms") if name in row}
+    own: dict[str, Any] = {name: row[name] for name in ("value", "status") if name in row}
+    if "expires_at_ms" in row:
+        own["expires"] = local_time(row["expires_at_ms"], "%Y-%m-%d %H:%M:%S")
     # The space keeps an attribute called `status` apart from a child's status.
     return own | {f" {name}": value for name, value in row.get("attrs", {}).items()}
 
