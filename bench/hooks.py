@@ -54,7 +54,7 @@ class Bench:
 
 
 def measure_speed(bench: Bench, rounds: int) -> None:
-    assert b"Current Decisions" in bench.hook("SessionStart", "check")
+    assert b"Latest Handoff" in bench.hook("SessionStart", "check")
     assert b"conflicts" in bench.hook("UserPromptSubmit", "check", PROMPTS["conflicting prompt"](0))
     corpus = Corpus(3)
     texts = {name: [write(corpus) for _ in range(rounds)] for name, write in PROMPTS.items()}

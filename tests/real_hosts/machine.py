@@ -93,6 +93,8 @@ class Machine:
         if agent == "omp" and tool.startswith("memory_"):
             device = {"path": f"xd://mcp__recall_{tool}", "content": json.dumps(arguments)}
             tool, arguments = "write", device
+        if agent == "codex" and tool:  # or its first request may not wait for the server
+            options = (*options, "-c", "mcp_servers.recall.required=true")
         log = self.home / "requests.jsonl"
         log.write_text("")
         before, after = (part.split() for part in COMMANDS[agent].split("{}"))

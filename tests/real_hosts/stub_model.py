@@ -16,6 +16,7 @@ import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 REPLY = "Understood."
+WAIT = {"name": "WaitForMcpServers"}  # Claude Code offers this while a server is starting
 
 
 def fresh(prefix):
@@ -102,10 +103,12 @@ class Model(BaseHTTPRequestHandler):
         server = self.server
         with server.lock, open(server.log, "a") as log:
             log.write(json.dumps(body) + "\n")
-            tools = offered(body.get("tools", [])) if server.tool else ()
+            tools = list(offered(body.get("tools", []))) if server.tool else []
             call = next((tool for tool in tools if tool["name"].endswith(server.tool)), None)
             if call:
                 call, server.tool = {**call, "arguments": server.arguments}, ""
+            elif WAIT in tools:
+                call = {**WAIT, "arguments": "{}"}
         protocol = next(reply for path, reply in PROTOCOLS.items() if self.path.startswith(path))
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")

@@ -5,11 +5,12 @@ import json
 import pytest
 
 from tests.real_hosts.machine import COMMANDS, HOSTS
-from tests.setup.helpers import EXECUTABLE
+from tests.setup.helpers import EXECUTABLE, write
 
 AGENTS = list(COMMANDS)
 DECISION = "We decided to use PostgreSQL for the job queue, not Redis, because jobs must survive."
 WARNING = "conflicts with a standing decision"
+PUBLISHED = HOSTS / "@pratikgajjar" / "pi-recall" / "src" / "index.ts"
 
 
 def tool_results(turn):
@@ -84,7 +85,7 @@ def test_hooks_in_both_scopes_tell_it_once(machine, agent):
 def test_an_agent_still_runs_after_uninstall(machine, agent):
     machine.recall("setup")
     machine.recall("decide", DECISION, "--claim-key", "queue")
-    assert "memory_search" in json.dumps(machine.ask(agent, "Say hello").requests)
+    assert "PostgreSQL" in machine.ask(agent, "Say hello").sent
     machine.recall("uninstall")
     requests = json.dumps(machine.ask(agent, "Say hello").requests)
     assert "Say hello" in requests
@@ -115,10 +116,33 @@ def test_the_extension_has_the_history_tools(machine, agent):
 
 def test_the_published_pi_extension_runs_on_this_recall(machine):
     machine.env["RECALL_BIN"] = EXECUTABLE
-    extension = HOSTS / "@pratikgajjar" / "pi-recall" / "src" / "index.ts"
-    machine.ask("codex", "Why is the walrus test flaky?")
-    machine.ask("pi", "Say hello", "-e", str(extension))
+    machine.ask("pi", "Say hello", "-e", str(PUBLISHED))
     assert "standing decisions" in machine.ask("pi", "Say hello").sent  # the skill is listed
-    machine.ask("pi", "/recall-index", "-e", str(extension))
+    machine.ask("codex", "Why is the walrus test flaky?")
+    machine.ask("pi", "/recall-index", "-e", str(PUBLISHED))
     machine.env["RECALL_AUTO_INDEX"] = "0"
     assert machine.recall("find", "walrus")
+
+
+def test_the_extension_s_commands_and_switches(machine, home):
+    spy = write(home / "spy", f'#!/bin/sh\necho "$@" >> {home}/calls\nexec {EXECUTABLE} "$@"\n')
+    spy.chmod(0o755)
+    machine.recall("setup")
+    for command in ("/recall-health", "/recall-index --full"):
+        machine.ask("pi", command, "--recall-bin", str(spy), "--recall-auto-index=false")
+    assert (home / "calls").read_text().splitlines() == ["doctor", "index --full"]
+    assert not (home / ".recall" / "worker" / "health.json").exists()
+
+
+@pytest.mark.parametrize("other", ["published", "project"])
+def test_the_extension_loads_beside_another_like_it(machine, other):
+    machine.env["RECALL_BIN"] = EXECUTABLE
+    machine.recall("setup")
+    machine.recall("decide", DECISION, "--claim-key", "queue")
+    if other == "project":
+        machine.recall("setup", "--agent", "pi", "--hook-scope", "project")
+    extension = PUBLISHED if other == "published" else machine.project / ".pi/extensions/recall.ts"
+    turn = machine.ask("pi", "Say hello", "-e", str(extension))
+    assert turn.sent.count("PostgreSQL for the job queue") == 1
+    tools = [tool["function"]["name"] for tool in turn.requests[0]["tools"]]
+    assert [name for name in tools if name.endswith("recall_search")] == ["recall_search"]

@@ -93,6 +93,7 @@ def test_new_json_takes_the_file_s_layout():
         'model = "x"\r\n\r\n[mcp_servers.other]  # mine\r\ncommand = "y"\r\n\r\n\r\n',
         '[mcp_servers]\nother = { command = "y" }\n[tui]\n# the end\n',
         "[mcp_servers]\n",
+        "a = 1\r\nb = 2\n",
         'mcp_servers.other.command = "y"\n',
         'mcp_servers = {other = {command = "y"}}\n',
     ],

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import tomllib
 
@@ -62,7 +63,7 @@ def test_setup_is_idempotent_and_uninstall_is_its_inverse(cli, home, scope):
     after = snapshot(home)
     assert all(path.startswith("shop") for path in after) == (scope == "project")
     again = cli.json("setup", *ALL, "--hook-scope", scope)
-    assert (actions(again), again["todo"], snapshot(home)) == ({"unchanged"}, [], after)
+    assert (actions(again), snapshot(home)) == ({"unchanged"}, after)
     cli("remember", "Invoices are immutable")
     os.chdir(home)
     cli("uninstall")
@@ -186,6 +187,13 @@ def test_a_dry_run_or_a_needless_uninstall_writes_nothing(cli, home, project):
     assert actions(cli.json("uninstall", "--dry-run", "--purge")) == {"removed"}
     assert snapshot(home) == after
     assert (home / ".recall" / "memory.db").exists()
+
+
+def test_a_damaged_store_is_named_and_the_agents_are_still_connected(cli, home):
+    write(home / ".recall" / "history.db", "garbage" * 1000)
+    report = cli.json("setup", "--agent", "claude")
+    assert actions(report) == {"created"}
+    assert "history.db is damaged" in report["todo"][-1]
 
 
 def test_no_hooks_registers_only_the_server(cli):
@@ -323,3 +331,19 @@ def test_onboard_keeps_each_earlier_file_and_no_secret(cli, home):
     subprocess.run([EXECUTABLE, "onboard"], input=b"Ana\n\nShop\n", check=True, capture_output=True)
     assert path.read_text() == "# Identity\n\n- Name: Ana\n- Working on: Shop\n"
     assert path.with_name("identity.md.bak").read_text() == "mine"
+
+
+def test_the_calls_of_pi_recall_s_earlier_releases_are_answered(cli, home, project):
+    chat = Chat(home, cwd=project).user("why is the walrus test flaky?").assistant("A race.")
+    Chat(home, cwd=project, start="2026-02-01T10:00:00").user("the walrus test again")
+    for call in ("version", "index", "index --full", "doctor", f"tag {chat.id} keep"):
+        cli(*call.split())
+    filters = f"--repo {project} --tag source:claude --tag keep --since 2026-01-01"
+    for call in (
+        f"find walrus --json {filters} --limit 15",
+        f"sessions --json {filters} --limit 20",
+    ):
+        assert [hit["session_id"] for hit in json.loads(cli(*call.split()).out)] == [chat.id]
+    assert len(json.loads(cli("related", chat.id, "--json", "--limit", 10).out)) == 1
+    assert re.search(r"msgs=2\s+\(outline\)", cli("show", chat.id, "--outline").out)
+    assert "A race." in cli("last", *filters.split(), "--range", "-50:", "--role", "assistant").out

@@ -10,7 +10,7 @@ from recall.history.exclusions import Exclusions
 from recall.hosts.payloads import COMPACT, MAX_CONTEXT_BYTES, PROMPT, START, Call
 from recall.retrieval import injection_log
 from recall.retrieval.budget import size
-from recall.retrieval.injection import NOTHING, Injection, briefing, joined, or_nothing, wrapped
+from recall.retrieval.injection import NOTHING, Injection, joined, or_nothing, wrapped
 
 _WAIT_SECONDS = 0.15  # for each lock
 
@@ -40,6 +40,8 @@ def probe(call: Call, home: str, env: Mapping[str, str]) -> dict[str, str]:
 
 
 def _briefing(ctx: Context, call: Call, taken: int = 0) -> Injection:
+    from recall.retrieval.briefing import briefing
+
     limit = min(ctx.config.number("inject.max-chars"), MAX_CONTEXT_BYTES - taken)
     return briefing(ctx, call.session, limit)
 

@@ -2,16 +2,15 @@
 
 from recall.core.context import Context
 from recall.core.markup import one_line
+from recall.core.times import format_day
 from recall.hosts.markup import strip_spans
 from recall.memory.filters import Filter
 from recall.memory.store import MemoryStore
 from recall.retrieval.check import Conflict, conflicts
-from recall.retrieval.injection import NOTHING, Injection, listed
+from recall.retrieval.injection import NOTHING, Injection
 from recall.retrieval.injection_log import Told
-from recall.retrieval.lanes import EVIDENCE, Result
 from recall.retrieval.relevance import strongly_relevant
 from recall.retrieval.scopes import visible_scopes
-from recall.retrieval.views import Viewer
 
 _MAX_MEMORIES = 3
 _MAX_RELATED_BYTES = 1200
@@ -50,16 +49,21 @@ def _typed(prompt: str) -> str:
 
 
 def _conflict_line(conflict: Conflict) -> str:
-    from recall.core.redaction import redact
-    from recall.core.times import format_day
-
     memory = conflict.memory
     extracted = "extracted" * (memory.source_kind == "extracted")
     facts = (memory.id, memory.claim_key, memory.author, extracted, format_day(memory.created_ms))
     label = " ".join(one_line(fact, 48).replace("]", ")") for fact in facts if fact)
-    # The reason quotes the prompt, which has not been through the one door.
-    reason = one_line(redact(conflict.reason), 160)
+    reason = one_line(_without_secrets(conflict.reason), 160)
     return f"- [{label}] {one_line(memory.content, _MAX_DECISION_CHARS)}\n  Why: {reason}"
+
+
+def _without_secrets(reason: str) -> str:
+    """It quotes the prompt, and is logged. Plain words are spared the 4 ms that the scan takes."""
+    if all(word.isalpha() and len(word) < 16 for word in reason.replace(",", " ").split()):
+        return reason
+    from recall.core.redaction import redact
+
+    return redact(reason)
 
 
 def _related(ctx: Context, prompt: str, session: str, told: Told) -> Injection:
@@ -73,6 +77,10 @@ def _related(ctx: Context, prompt: str, session: str, told: Told) -> Injection:
     ][:_MAX_MEMORIES]
     if not unseen:
         return NOTHING
+    from recall.retrieval.briefing import listed
+    from recall.retrieval.lanes import EVIDENCE, Result
+    from recall.retrieval.views import Viewer
+
     viewer = Viewer(ctx, where)
     results: list[Result] = [
         {**viewer.view(memory), "lane": EVIDENCE, "score": 0.0, "why": "", "explain": {}}

@@ -60,11 +60,11 @@ def set_up(ctx: Context, plan: Plan, *, asks: bool) -> SetupReport:
         receipts.enabled_distilling |= DISTILLING in report["settings"]
         for key, value in report["settings"].items():
             ctx.config.change(key, value, user=True)
-    _mine(ctx, report)
-    indexed = refresh(ctx)
-    report["sessions"] = indexed["sessions_updated"]
-    for problem in indexed["problems"]:
-        ctx.warn(problem)
+    for step in (_mine, _index):
+        try:
+            step(ctx, report)
+        except RecallError as error:  # the user must still hear what has changed
+            report["todo"].append(str(error))
     return report
 
 
@@ -137,7 +137,7 @@ def _connect_host(
         for change in changes
         if change["problem"]
     )
-    if wiring.advice and any("hooks" in change["what"] for change in _written(changes)):
+    if wiring.advice and plan.hooks:
         report["todo"].append(wiring.advice)
 
 
@@ -174,6 +174,13 @@ def _mine(ctx: Context, report: SetupReport) -> None:
         report["chunks"] = mined["chunks"]
         for problem in mined["problems"]:
             ctx.warn(problem)
+
+
+def _index(ctx: Context, report: SetupReport) -> None:
+    indexed = refresh(ctx)
+    report["sessions"] = indexed["sessions_updated"]
+    for problem in indexed["problems"]:
+        ctx.warn(problem)
 
 
 def _is_set_by_user(ctx: Context, key: str) -> bool:

@@ -14,7 +14,7 @@ from recall.core.home import user_home
 from recall.worker import handoff
 
 _OWN_NAMES = (
-    r"(?:(?:memory|history|local)\.db|(?:config|setup)\.json|identity\.md)(?:[-.].+)?"
+    r"(?:(?:memory|history|local|pools)\.db|(?:config|setup)\.json|identity\.md)(?:[-.].+)?"
     r"|(?:state|snapshots)(?:\.\w+\.tmp)?|index|cache|locks|worker|backups|models|MEMORY|drop|pools"
 )
 

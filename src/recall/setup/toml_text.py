@@ -18,7 +18,7 @@ class TomlText:
     """
 
     def __init__(self, text: str) -> None:
-        self._newline = "\r\n" if "\r\n" in text else "\n"
+        self._newline = "\r\n" if text.rpartition("\n")[0].endswith("\r") else "\n"
         self._load(text)
 
     def put(self, keys: Keys, value: Any) -> None:

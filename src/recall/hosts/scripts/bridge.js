@@ -23,9 +23,9 @@ function runRecall(args, { cwd, input = "", timeout, signal, program }) {
 }
 
 // Calls `recall hook` as Claude Code would, and resolves to the text for the model, or "".
-async function runHook(event, fields, program) {
+async function runHook(event, fields) {
   const input = JSON.stringify({ hook_event_name: event, ...fields });
-  const { output } = await runRecall(RECALL.hook, { input, timeout: HOOK_MILLISECONDS, program });
+  const { output } = await runRecall(RECALL.hook, { input, timeout: HOOK_MILLISECONDS });
   try {
     return JSON.parse(output).hookSpecificOutput.additionalContext;
   } catch {

@@ -83,11 +83,12 @@ function commandLine(tool, given) {
 }
 
 export default function (pi) {
-  pi.registerFlag("recall-bin", { type: "string", description: "The recall program to run" });
-  pi.registerFlag("recall-auto-index", {
-    type: "string",
-    description: "With false, recall does not archive chats in the background",
-  });
+  // Only when given: pi will not start if two extensions declare a flag, and pi-recall has these.
+  for (const name of ["recall-bin", "recall-auto-index"]) {
+    if (process.argv.some((word) => word.split("=")[0] === `--${name}`)) {
+      pi.registerFlag(name, { type: "string" });
+    }
+  }
 
   const program = () => pi.getFlag("recall-bin") || process.env.RECALL_BIN;
   const run = (args, ctx, limits) => runRecall(args, { cwd: ctx.cwd, program: program(), ...limits });
@@ -97,7 +98,7 @@ export default function (pi) {
       transcript_path: ctx.sessionManager.getSessionFile() ?? "",
       cwd: ctx.cwd,
     };
-    return runHook(event, { ...session, ...fields }, program());
+    return runHook(event, { ...session, ...fields });
   };
   // Capture runs in recall's detached worker, which also archives every other agent's new chats.
   const capture = async (event, ctx) => {
