@@ -8,6 +8,10 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 
+# Set for the programs that recall itself runs, so that their hooks do nothing.
+GUARD = "RECALL_INTERNAL"
+
+
 def own_command(*arguments: str) -> list[str]:
     # -P keeps the working folder, an untrusted repository, off the import path.
     return [sys.executable, "-P", "-m", "recall", *arguments]

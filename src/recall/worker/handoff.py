@@ -9,14 +9,13 @@ import os
 import sys
 import time
 
-from recall.core.background import reap, start_detached
+from recall.core.background import GUARD, reap, start_detached
 from recall.core.home import private_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-GUARD = "RECALL_INTERNAL"
 INHERITED_LOCK = "RECALL_WORKER_LOCK"
 TURN, FINAL = ".turn", ".final"
 STARTING = "starting"

@@ -8,6 +8,8 @@ from recall.distill.drops import take_drops
 from recall.distill.mirrors import refresh_mirrors
 from recall.distill.runs import follow
 from recall.memory.store import MemoryStore
+from recall.pools.background import sync_bound
+from recall.retrieval.meaning import keep_vectors_current
 from recall.retrieval.refresh import refresh
 from recall.worker.health import Health, health, record_run
 from recall.worker.requests import Request, rounds
@@ -44,12 +46,19 @@ def _index_memories(ctx: Context, requests: list[Request]) -> None:
         ctx.open(MemoryStore).text.catch_up(ctx.wait_seconds)
 
 
+def _sync_pools(ctx: Context, requests: list[Request]) -> None:
+    """Being offline is no failure of capture: `pool status` shows it, and the outbox waits."""
+    sync_bound(ctx)
+
+
 STEPS: list[tuple[str, Step]] = [
     ("archive", _archive),
     ("drop folder", _take_drops),
     ("distil", _distil),
+    ("pools", _sync_pools),
     ("memory index", _index_memories),
     ("mirrors", lambda ctx, requests: refresh_mirrors(ctx)),
+    ("vectors", lambda ctx, requests: keep_vectors_current(ctx)),
 ]
 
 

@@ -5,7 +5,7 @@ _VIEWS = "render.capture:"
 
 TITLE = "Capture"
 COMMANDS = {
-    "capture": Command(_CAPTURE + "shell:capture_command", _VIEWS + "nothing"),
+    "capture": Command("cli.capture:capture_command", _VIEWS + "nothing"),
     "distill": Command(
         _CAPTURE + "distilling:distill",
         _VIEWS + "distilled",

@@ -8,10 +8,10 @@ import subprocess
 import sys
 import tempfile
 
+from recall.core.background import GUARD
 from recall.core.context import Context
 from recall.distill.models.task import INSTRUCTIONS, SCHEMA, TIMEOUT_SECONDS, Answer, ModelError
 
-GUARD = "RECALL_INTERNAL"
 _NOT_INHERITED = ("CLAUDECODE", "JEV_RECALL_KEY", "RECALL_WORKER_LOCK")
 
 

@@ -260,7 +260,7 @@ def known() -> Knowledge:
 
 @cache
 def stem_of(word: str) -> str:
-    if word[0].isdigit() and "." in word:
+    if word[:1].isdigit() and "." in word:
         return word
     # The stemmer leaves the plural of JWT alone, since it finds no vowel.
     is_plural = len(word) > 3 and word[-1] == "s" and not set(word) & set("aeiouy")

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from recall.core.caller import SESSION_VARIABLES
 from recall.core.context import Context
 from recall.core.errors import NotFoundError, UsageError
 from recall.core.files import replace_file
@@ -17,7 +18,7 @@ from recall.operations.memory.browsing import list_memories
 from recall.operations.memory.check import check
 from recall.operations.memory.searching import search
 from recall.operations.memory.waking import wake
-from recall.retrieval.scopes import SESSION_VARIABLES, visible_scopes
+from recall.retrieval.scopes import visible_scopes
 from recall.upkeep.evaluation.fixtures import BUILT_IN, Case, read_fixture
 from recall.upkeep.evaluation.scoring import Answer, Outcome, Report, Shown, judged, report
 from recall.upkeep.evaluation.scratch import Scratch

@@ -9,11 +9,14 @@ from recall.core.errors import UsageError
 from recall.core.files import decode_text, read_text
 from recall.distill.captured import MAX_BYTES, Captured
 from recall.operations.capture import text as fields
-from recall.operations.declaration import Help, parameters
+from recall.operations.declaration import Help, operation, parameters
 
 _MAX_JSON_BYTES = 6 * MAX_BYTES + 10_000  # an escape takes up to six bytes
 
 
+@operation(
+    "recall capture --harness aider --event turn_end --text-file chat.md", writes=True, local=True
+)
 def capture_command(
     ctx: Context,
     *,
@@ -29,9 +32,6 @@ def capture_command(
     """Archive raw text from any agent, and have it distilled. Sending it again doubles nothing.
 
     Without --text or --text-file, the fields are read from one JSON object on standard input.
-
-    example:
-      recall capture --harness aider --event turn_end --text-file chat.md
     """
     options = {
         "harness": harness,
