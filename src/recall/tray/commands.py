@@ -3,10 +3,10 @@
 from typing import Annotated, Literal
 
 from recall.core.context import Context
-from recall.core.errors import RecallError
 from recall.operations.declaration import Help, operation
 from recall.retrieval.scopes import project_named
 from recall.tray import autostart
+from recall.tray.backend import load_backend
 
 Project = Annotated[str | None, Help("a project, by path or name; by default the current one")]
 AllScopes = Annotated[bool, Help("every project, as outside any project")]
@@ -28,14 +28,9 @@ def tray(
     seconds = seconds_in(interval)
     ctx = ctx.at(project_named(ctx, project).root) if project else ctx
     is_wide = all_scopes or not (project or ctx.project.found)
-    try:
-        from recall.tray.icon import TrayIcon
-    except ModuleNotFoundError as error:
-        raise RecallError(
-            f"the tray needs {error.name}; install it with `pip install 'recall-local[tray]'`"
-        ) from None
-    except Exception as error:  # pystray connects on import, and each backend fails its own way
-        raise RecallError(f"there is no desktop to show the tray on: {error}") from None
+    load_backend()
+    from recall.tray.icon import TrayIcon
+
     TrayIcon(Companion(ctx, is_wide, wake_limit, wake_max_chars), seconds).run()
 
 

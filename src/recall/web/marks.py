@@ -31,19 +31,26 @@ class Marks:
 
     def excerpt(self, text: str, width: int) -> Markup:
         """Markdown on one line: its start, or of a long text the part that matches."""
-        is_long = len(text) > width
-        text = (self._highlighter or _PLAIN).snippet(text, width) if is_long else text
-        text = " ".join(re.sub(_DECORATION, lambda found: found[1] or "", text).split())
-        html = self.snippet(text) if is_long else self.text(text)
-        return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(html)))
+        if len(text) > width:
+            return self.snippet((self._highlighter or _PLAIN).snippet(text, width))
+        return _with_code(self.text(_undecorated(text)))
 
     def snippet(self, snippet: str) -> Markup:
         """From a search's «marked» text. Other such marks are the author's own quotes."""
-        pieces = re.split("«([^«»]+)»", snippet)
-        return Markup("").join(
+        pieces = re.split("«([^«»]+)»", _undecorated(snippet))
+        html = Markup("").join(
             piece if number % 2 == 0 else _mark(piece) if self.spans(piece) else f"«{piece}»"
             for number, piece in enumerate(pieces)
         )
+        return _with_code(html)
+
+
+def _undecorated(text: str) -> str:
+    return " ".join(re.sub(_DECORATION, lambda found: found[1] or "", text).split())
+
+
+def _with_code(html: Markup) -> Markup:
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(html)))
 
 
 def _mark(text: str) -> Markup:

@@ -12,7 +12,7 @@ from recall.retrieval.scopes import build_filter
 from recall.retrieval.views import MemoryView, Viewer
 
 
-@operation("recall projects")
+@operation("recall ui")
 def list_projects(ctx: Context) -> list[KnownProject]:
     """List the projects that have memories or chats."""
     return known_projects(ctx)

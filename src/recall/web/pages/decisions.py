@@ -4,6 +4,7 @@ from starlette.responses import Response
 
 from recall.operations.insights.overviews import claim_histories
 from recall.operations.memory.check import Verdict, check
+from recall.retrieval.views import MemoryView
 from recall.web import charts
 from recall.web.pages.visit import Visit
 
@@ -42,9 +43,15 @@ def decisions_page(visit: Visit) -> Response:
         "decisions.html",
         lines=lines[:_PAGE],
         axis=charts.TimeAxis(
-            entry["created_at"] for line in lines[:_PAGE] for entry in line["entries"]
+            _decided_at(entry) for line in lines[:_PAGE] for entry in line["entries"]
         ),
         next_offset=offset + _PAGE if lines[_PAGE:] else 0,
+        decided_at=_decided_at,
         checked_in=project,
         verdict=verdict,
     )
+
+
+def _decided_at(entry: MemoryView) -> str:
+    """A whole history may have been distilled in one second."""
+    return entry["source_time"]["last"] if entry["source_time"] else entry["created_at"]

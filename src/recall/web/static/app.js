@@ -76,6 +76,7 @@ document.addEventListener("keydown", onKey);
 document.querySelectorAll("form[data-live]").forEach(updateAsTyped);
 
 const query = one("#find[autofocus]");
+query?.focus({ preventScroll: true }); // autofocus alone comes late enough to lose a key
 query?.setSelectionRange(query.value.length, query.value.length);
 
 one("#theme").addEventListener("click", () => {
