@@ -18,6 +18,13 @@ BARE_PYTHON = [sys.executable, "-c", "pass"]
 
 Env = Mapping[str, str]
 
+_MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 def scratch(name: str) -> Path:
     """An empty folder."""
@@ -43,20 +50,9 @@ def run(command: Sequence[object], env: Env, stdin: bytes = b"", cwd: Path | Non
 
 def run_measured(command: Sequence[object], env: Env) -> tuple[float, float]:
     """Seconds, and peak resident memory in MB."""
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        list(map(str, command)),
-        env=env,
-        cwd=env["HOME"],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise RuntimeError(f"{command} exited {process.returncode}")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return time.perf_counter() - started, usage.ru_maxrss * unit / 1e6
+    # A child starts with its parent's peak, so the parent is a fresh and small one.
+    seconds, peak = run([sys.executable, "-S", "-c", _MEASURE, *command], env).split()
+    return float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def median_ms(work: Mapping[str, Callable[[int], object]], rounds: int) -> dict[str, float]:

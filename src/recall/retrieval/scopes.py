@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from recall.core.caller import SESSION_VARIABLES as SESSION_VARIABLES
 from recall.core.caller import calling_session
 from recall.core.context import Context
 from recall.core.errors import NotFoundError, UsageError

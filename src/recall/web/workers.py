@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import anyio
 
+from recall.core.caller import SESSION_VARIABLES
 from recall.core.context import Context
 from recall.core.errors import BusyError, NotFoundError, RecallError, UsageError, describe_os_error
-from recall.retrieval.scopes import SESSION_VARIABLES
 
 T = TypeVar("T")
 
