@@ -8,6 +8,7 @@ import argparse
 import random
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -136,7 +137,12 @@ def bulk_publish_seconds(folder: Path, url: str, records: int) -> float:
 
 def measure(backend: str, new_url: Callable[[], str], options: argparse.Namespace) -> None:
     folder, large, small = scratch(f"pools/{backend}"), new_url(), new_url()
-    fill(folder, large, options.devices, options.records, options.per_sync)
+    # In another process, since a child's peak memory starts at that of its parent.
+    with ProcessPoolExecutor(1) as other:
+        other.submit(
+            fill, folder, large, options.devices, options.records, options.per_sync
+        ).result()
+        publishing = other.submit(bulk_publish_seconds, folder, new_url(), options.bulk).result()
     newcomer = Device(folder, "newcomer")
     seconds, peak_mb = run_measured(newcomer.joining(large), newcomer.env)
     assert newcomer.count() == options.records
@@ -150,7 +156,7 @@ def measure(backend: str, new_url: Callable[[], str], options: argparse.Namespac
                 FIRST_PULL_LIMIT_SECONDS,
                 peak_mb,
                 folder_bytes(newcomer.folder) / 1e6,
-                bulk_publish_seconds(folder, new_url(), options.bulk),
+                publishing,
             ]
         ],
     )

@@ -108,7 +108,9 @@ def test_what_is_destroyed_leaves_no_trace_and_is_not_pulled_again(team):
         unsent = bob.remember("okapi forest")["id"]
         assert bob.publish([unsent])["queued"] == 1
     assert purge(bob, bob.store.destroy([unsent])) == []
-    assert purge(bob, bob.store.destroy([theirs, own])) == ["team"]
+    assert bob.forget(theirs, destroy=True)["pools"] == ["team"]
+    bob.store.destroy([own])  # and killed before the pools' turn
+    assert bob.forget(own, destroy=True)["pools"] == ["team"]
     assert sync_bound(bob)[0]["pushed"] == 1
     bob.pool_remove("team"), bob.pool_add("team", team.url, author="bob")
     assert bob.standing() == []

@@ -146,10 +146,13 @@ def test_rewriting_history_takes_over_no_name_and_loses_no_record(team):
 def test_an_emptied_pool_is_filled_again_and_a_different_one_is_refused(team):
     laptop = team.join("alice")
     desktop = team.second_device(laptop)
+    reader = team.join("reader")
     laptop.share("one"), desktop.share("two")
     team.cut_to(0)
-    laptop.sync(), desktop.sync()
-    assert team.join("bob").standing() == ["one", "two"]
+    laptop.sync(), desktop.sync(), reader.sync()
+    bob = team.join("bob")
+    assert bob.standing() == ["one", "two"]
+    assert reader.id in [device["id"] for device in bob.pool_devices()]
     team.cut_to(0)
     team.join("stranger")
     assert "another pool" in laptop.pool_sync()[0]["error"]

@@ -16,6 +16,7 @@ START = Place(0, "")
 class Roster:
     def __init__(self, ledger: Ledger, pool: str) -> None:
         self._ledger, self._pool = ledger, pool
+        self._met: dict[tuple[str, str], str] = {}
 
     def is_stranger(self, author: str, device: str) -> bool:
         """Whether the device would become the author's first here, though other pools have
@@ -32,7 +33,9 @@ class Roster:
 
     def meet(self, author: str, device: str) -> str:
         """The device's standing. The first to sign under a name is pinned to it."""
-        standing = self._ledger.standing(self._pool, author, device)
+        if (author, device) in self._met:
+            return self._met[author, device]
+        standing = self._met[author, device] = self._ledger.standing(self._pool, author, device)
         if not standing:
             standing = WAITING if self._ledger.first_device(self._pool, author) else FIRST
             self._set(author, device, standing)
@@ -60,5 +63,6 @@ class Roster:
         return Place(*waited_since) if waited_since else None
 
     def _set(self, author: str, device: str, standing: str) -> None:
+        self._met[author, device] = standing
         row = (self._pool, author, device, standing)
         self._ledger.run("REPLACE INTO devices VALUES (?,?,?,?,0,'',0)", row)

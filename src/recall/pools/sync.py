@@ -98,6 +98,7 @@ class Session:
         self._ctx, self._name, self._tally = ctx, name, tally
         self._store, self._ledger = ctx.open(MemoryStore), ctx.open(Ledger)
         self._fact = f"pool.{name}"
+        self._was_rewritten = False  # then the log may have lost the entry that pinned our name
 
     def pull(self) -> None:
         is_at_end = False
@@ -109,10 +110,12 @@ class Session:
                 is_at_end = self._absorb(self.log.read(place.cursor), place)
             except RewrittenError:
                 self._start_over()
+                self._was_rewritten = True
 
     def push(self, *, announce: bool = False) -> None:
         """After `pull`. With `announce`, sign an entry even if there is nothing to say."""
         key = self._ctx.open(DeviceKey)
+        announce = announce or self._was_rewritten
         sent: list[bytes] = []
         deadline, pause = time.monotonic() + _CONTENTION_SECONDS, 0.02
         while True:
