@@ -123,7 +123,7 @@ def mcp_caller(name: str, call_tool: Callable[..., str]) -> Caller | None:
     for tool in tools_in("all"):
         if tool.operation is all_operations()[name]:
             spelled = {parameter.name: key for key, parameter in tool.accepted.items()}
-            return lambda given: call_tool(tool.name, **{spelled[k]: v for k, v in given.items()})  # noqa: B023
+            return lambda given: call_tool(tool.name, **{spelled[k]: v for k, v in given.items()})
     return None
 
 

@@ -2,12 +2,13 @@
 
 from typing import Annotated, Literal
 
+from recall.core.background import GUARD
 from recall.core.context import Context
 from recall.core.errors import NotFoundError, UsageError
 from recall.distill.captured import MAX_BYTES, Captured, Origin, archive_text
 from recall.operations.declaration import Help, operation
 from recall.retrieval.scopes import project_named
-from recall.worker.handoff import GUARD, hand_off
+from recall.worker.handoff import hand_off
 
 Event = Literal["turn_end", "session_end"]
 
