@@ -24,6 +24,7 @@ def test_a_published_decision_reaches_a_teammates_clone(team):
     mine, theirs = alice.store.get(saved["id"]), bob.store.get(saved["id"])
     assert theirs == mine._replace(author="alice", source_kind="pool")
     assert [each["id"] for each in bob.list_memories(pools=["team"], author="alice")] == [mine.id]
+    assert [each["id"] for each in alice.search("redis", author="Alice")["results"]] == [mine.id]
     assert bob.list_memories(projects=[other_project.cwd]) == []
 
     before = team.items()

@@ -15,6 +15,8 @@ _AS_OF = f"""(
     WHERE e.position = (SELECT max(position) FROM events WHERE memory = m.number AND at_ms <= ?)
 )"""
 
+_OWN_NAME = "(SELECT value FROM facts WHERE name = 'author')"
+
 Condition = tuple[str, Iterable[Any]]
 
 
@@ -101,7 +103,10 @@ class Filter(NamedTuple):
         # A claim key or a session selects far fewer rows, so `+` keeps these off their indexes.
         mark = "+" if self.claim_key or self.claim_key_prefix or self.session else ""
         for column, values in (
-            ("scope_id" if self.claim_key else mark + "scope_id", self.scope_ids),
+            (
+                mark + "scope_id" if self.current is None or not self.claim_key else "scope_id",
+                self.scope_ids,
+            ),
             (mark + "role", self.roles),
             ("source_kind", self.source_kinds),
         ):
@@ -113,7 +118,7 @@ class Filter(NamedTuple):
         for condition, value in (
             ("agent = ? COLLATE NOCASE", self.agent),
             ("session != '' AND session = ?", self.session),
-            ("author = ? COLLATE NOCASE", self.author),
+            (f"iif(author = '', {_OWN_NAME}, author) = ? COLLATE NOCASE", self.author),
             ("instr(source_path, ?)", self.source_path),
             ("created_ms >= ?", self.since_ms),
             ("created_ms <= ?", self.until_ms),

@@ -12,6 +12,7 @@ from recall.search.matching import Field, any_of, restricted
 
 TEXT = Field("text")
 LABEL = "label"
+_OWN = "(own)"  # in place of an author, since the user's name can change
 _CREATED = "created"
 _FAR_MS = 1 << 62
 
@@ -46,7 +47,7 @@ def document(memory: Memory) -> tantivy.Document:
         ("kind", memory.source_kind),
         ("session", memory.session),
         ("agent", memory.agent.lower()),
-        ("author", memory.author.lower()),
+        ("author", memory.author.lower() or _OWN),
         ("key", memory.claim_key),
         ("validity", memory.validity),
         ("is", "current" if memory.is_current else "past"),
@@ -83,7 +84,7 @@ def _required(where: Filter) -> Iterator[tuple[str, tuple[str, ...]]]:
     yield "kind", where.source_kinds
     yield "session", (where.session,)
     yield "agent", (where.agent.lower(),)
-    yield "author", (where.author.lower(),)
+    yield "author", (where.author.lower(), _OWN) if where.author else ()
     if where.as_of_ms is None:  # the index knows only today's state
         yield "validity", where.validities
         yield "key", (normal_key(where.claim_key),)

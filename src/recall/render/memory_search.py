@@ -61,6 +61,9 @@ def searched(
         ]:
             parts += (f"## {lane}", *held)
     sessions = ["## Sessions", history.hits(result["sessions"])] if result["sessions"] else []
+    if not (parts or sessions):
+        is_narrow = result["scope"] == "project"
+        parts = ["No match" + " in this project; --all-projects looks everywhere" * is_narrow + "."]
     leads = (bias_type or "").lower().startswith("message")
     return front_matter(fields, "\n\n".join(sessions + parts if leads else parts + sessions))
 

@@ -67,6 +67,8 @@ def _body(result: Result, budget: int) -> str:
     text = result["content"][: budget + 1 if budget < sys.maxsize else None]
     if result["role"] in ("handoff", "source"):
         text = re.sub(r"(?m)^#{1,6} +(.+)$", r"\1:", text)
+    elif result["source_kind"] == "file":  # a decision record: its title, then its decision
+        text = re.sub(r"!\[.*?\]\(.*?\)", "", text).replace("\n\n", ": ", 1)
     text = one_line(text) + "…" * (len(result["content"]) > budget + 1)
     is_filler = result["lane"] == DOCUMENTS and budget < sys.maxsize
     return cut(text, _MAX_DOCUMENT) if is_filler else text

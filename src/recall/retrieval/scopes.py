@@ -88,7 +88,7 @@ def build_filter(ctx: Context, given: Mapping[str, Any], *, widen: bool = False)
         agent=(given.get("agent") or "").strip(),
         session=(given.get("session") or "").strip(),
         author=(given.get("author") or "").strip(),
-        pools=tuple(listed(given.get("pools"))),
+        pools=tuple(name.lower() for name in listed(given.get("pools"))),
         source_path=given.get("source_path") or "",
         include_resolved=bool(given.get("include_resolved")),
         **_times(given),

@@ -13,9 +13,13 @@ from recall.retrieval.meaning import has_vectors
 
 @contextmanager
 def changing_memories(ctx: Context) -> Iterator[Writer]:
-    """A pool may be due the change, and a new memory needs its vector. Neither is waited for."""
     with ctx.open(MemoryStore).writing() as writer:
         yield writer
+    nudge(ctx)
+
+
+def nudge(ctx: Context) -> None:
+    """A pool may be due the change, and a new memory needs its vector. Neither is waited for."""
     has_work = has_vectors(ctx.home) or Ledger.exists(ctx.home)
     if has_work and not is_switched_off(ctx.env.get("RECALL_AUTO_INDEX")):
         from recall.worker.handoff import hand_off

@@ -52,6 +52,7 @@ class Doctrine:
         stated = _from_subject(stance, subject, content)
         key = [Token(word).stem for word in re.findall(r"[^\W_]+", claim_key)]
         self.key, self.short_name = set(key), key[-1] if len(key) > 1 else ""
+        self.is_record = claim_key.startswith("adr.")
         self.vocabulary = self.key | set(_stems_of(clauses + read(subject)))
         # A subject such as "cache backend" names a slot, and the text says what fills it.
         self.slot = {s for one in stated if one.wanted and not one.is_name for s in one.spelled}
@@ -160,10 +161,13 @@ def _is_deed(subject: str) -> bool:
 def _plain(positions: list[Position]) -> list[Position]:
     """Without those that ramble, and those that the text is both for and against."""
     favoured = {stem for one in positions if one.wanted for stem in one.stems | one.slot}
+    # "Use a hosted service for Redis, instead of our own Redis" is not against Redis.
+    served = {stem for one in positions if one.wanted for stem in one.slot}
     return [
         one
         for one in positions
-        if 0 < len(one.terms) <= _MAX_TERMS
+        if (one.wanted or one.deed or not (one.is_name and one.stems <= served))
+        and 0 < len(one.terms) <= _MAX_TERMS
         and (one.slot or not all(token.is_number for token in one.terms))
         and (one.wanted or one.scope or one.deed or not one.stems <= favoured)
     ]

@@ -13,7 +13,7 @@ def rival_in(pair: Pairing) -> str:
     """The rival's name, or nothing."""
     if wants_the_chosen(pair):
         return _other_number(pair)
-    for phrase in pair.wanted:
+    for phrase in pair.wanted if _is_on_topic(pair) else ():
         # "Tidy the JavaScript" works on what is there.
         is_there = phrase.is_definite and phrase.role is Role.USED and not phrase.preposition
         for token in () if is_there else phrase.tokens:
@@ -25,6 +25,16 @@ def rival_in(pair: Pairing) -> str:
 def wants_the_chosen(pair: Pairing) -> bool:
     wanted = pair.clause.having(Role.TARGET) or pair.clause.having(Role.WANTED)
     return bool(stems_of(wanted) & pair.doctrine.chosen)
+
+
+def _is_on_topic(pair: Pairing) -> bool:
+    """A project with decision records has many, each for one corner, which its title names."""
+    phrases = pair.clause.everything
+    return (
+        not pair.doctrine.is_record
+        or bool(stems_of(phrases) & pair.doctrine.key)
+        or any(phrase.preposition == "as" for phrase in phrases)
+    )
 
 
 def _competes(pair: Pairing, token: Token, phrase: Phrase) -> bool:

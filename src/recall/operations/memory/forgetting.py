@@ -12,7 +12,7 @@ from recall.operations.memory.options import Filters, MemoryId, Reason, Scopes
 from recall.retrieval.references import session_or_memory
 from recall.retrieval.scopes import build_filter
 from recall.retrieval.views import MemoryView, Viewer
-from recall.worker.nudge import changing_memories
+from recall.worker.nudge import changing_memories, nudge
 
 
 class Forgotten(TypedDict):
@@ -88,6 +88,7 @@ def _destroyed(ctx: Context, ids: list[str], session: str = "") -> Forgotten:
     from recall.upkeep.destroy import destroy_memories, destroy_session
 
     destroyed = destroy_session(ctx, session) if session else destroy_memories(ctx, ids)
+    nudge(ctx)
     count = len(destroyed["memories"])
     return {"action": "destroy", "dry_run": False, "count": count, "preview": [], **destroyed}
 
