@@ -9,9 +9,10 @@ import os
 import sys
 import time
 
+from recall.core.background import GUARD
 from recall.core.home import recall_home
 from recall.hosts.payloads import COMPACT, END, PROBE, PROMPT, START, TURN, Call
-from recall.worker.handoff import GUARD, hand_off
+from recall.worker.handoff import hand_off
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +26,9 @@ _MAX_PAYLOAD_BYTES = 64 << 20
 def run_hook(arguments: list[str]) -> None:
     """The caller then ends the process with status 0. Status 2 would block the user's prompt."""
     if os.environ.get(GUARD):
+        return
+    if os.isatty(0):
+        print("recall: agents call `recall hook`; `recall setup` installs it", file=sys.stderr)
         return
     try:
         _thread.start_new_thread(_end_at_deadline, ())

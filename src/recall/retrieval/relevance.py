@@ -20,6 +20,7 @@ from recall.search.query import Clause, Query, Term
 _ROLES = (*GUIDANCE, "learning", "todo", "note", "breadcrumb", "library")
 _CANDIDATES = 12
 _MAX_WORDS = 32
+_MAX_PROSE_CHARS = 3000  # a longer prompt is about too much for any one memory to be like it
 _MIN_LIKENESS = 0.42
 _FEWEST_WORDS = 4  # or any mention would match a memory of two words
 _MAX_MEMORY_CHARS = 1200
@@ -45,6 +46,8 @@ class _Passage(NamedTuple):
 def strongly_relevant(store: MemoryStore, prompt: str, where: Filter) -> list[Memory]:
     """Strongest first. Documents are left out, since the agent can read those itself."""
     prose = re.sub(r"(?s)```.*?(?:```|\Z)", "\n", prompt)
+    if len(prose) > _MAX_PROSE_CHARS:
+        return []
     sentences = [each for each in map(_passage, _sentences(prose)) if len(each.spellings) > 1]
     asked = list({k: v for each in sentences for k, v in each.spellings.items()}.values())
     ends = dict.fromkeys(asked[: _MAX_WORDS // 2] + asked[-_MAX_WORDS // 2 :])

@@ -1,38 +1,35 @@
 export const RecallPlugin = async ({ directory }) => {
-  // For each session, the start text and the latest prompt's. OpenCode builds the system prompt
-  // anew for every request and never saves it, so nothing here ends up in a transcript.
-  const sessions = new Map();
+  // Each session's start text. OpenCode builds the system prompt anew for every request.
+  const briefings = new Map();
   const subagents = new Set();
   const hook = (event, id, fields) => runHook(event, { session_id: id, cwd: directory, ...fields });
 
-  function sessionFor(id) {
-    if (!sessions.has(id)) {
-      sessions.set(id, { start: hook("SessionStart", id, { source: "startup" }), added: "" });
-    }
-    return sessions.get(id);
+  function briefing(id) {
+    if (!briefings.has(id)) briefings.set(id, hook("SessionStart", id, { source: "startup" }));
+    return briefings.get(id);
   }
 
   async function finish() {
-    if (sessions.size === 0) return;
-    sessions.clear();
+    if (briefings.size === 0) return;
+    briefings.clear();
     await hook("SessionEnd");
   }
 
   return {
+    // The answer joins the message: a change to the system prompt would void the model's cache.
     "chat.message": async ({ sessionID }, { parts }) => {
-      const session = sessionFor(sessionID);
-      await session.start;
-      if (subagents.has(sessionID)) return;
+      await briefing(sessionID);
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
+      if (subagents.has(sessionID) || typed.length === 0) return;
       const prompt = typed.map((part) => part.text).join("\n");
-      session.added = await hook("UserPromptSubmit", sessionID, { prompt });
+      const text = await hook("UserPromptSubmit", sessionID, { prompt });
+      const { id, messageID } = parts.at(-1);
+      if (text) parts.push({ id: `${id}r`, messageID, sessionID, type: "text", text, synthetic: true });
     },
 
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
-      if (!sessionID) return;
-      const session = sessionFor(sessionID);
+      const text = sessionID && (await briefing(sessionID));
       // Joined to the last entry, since some model servers take only one system message.
-      const text = [await session.start, session.added].filter(Boolean).join("\n\n");
       if (text) system.push([system.pop(), text].filter(Boolean).join("\n\n"));
     },
 
@@ -45,7 +42,7 @@ export const RecallPlugin = async ({ directory }) => {
       if (event.type === "session.created" && info?.parentID) subagents.add(info.id);
       if (event.type === "session.idle") await hook("Stop", sessionID);
       if (event.type === "session.compacted") {
-        sessionFor(sessionID).start = hook("SessionStart", sessionID, { source: "compact" });
+        briefings.set(sessionID, hook("SessionStart", sessionID, { source: "compact" }));
       }
       if (event.type === "server.instance.disposed") await finish();
     },
