@@ -1,8 +1,8 @@
 import pytest
 
-from recall.core.messages import PROMPT, TOOL_CALL, TOOL_OUTPUT
+from recall.core.messages import ECHO, PROMPT, TOOL_CALL, TOOL_OUTPUT
 from recall.hosts.pi import Omp, Pi
-from tests.hosts.chats import LOGS, PI_HEADER, TURNS, pi
+from tests.hosts.chats import LOGS, PI_HEADER, TURNS, pi, pi_call
 from tests.hosts.reading import Reader, write
 
 _, PLACE, RECORDS = LOGS["pi"]
@@ -61,3 +61,10 @@ def test_an_omp_subagent(home):
     write(path, PI_HEADER | {"id": "s2"}, pi("user", "look"))
     chat = Reader(Omp, home).refresh().chats["s2"]
     assert (chat.parent_id, chat.is_subagent, chat.turns) == ("s1", True, [(TOOL_CALL, "look")])
+
+
+def test_what_omp_gets_from_recall_through_a_device_is_left_out(home):
+    arguments = {"path": "xd://mcp__recall_memory_search", "content": '{"query": "cart"}'}
+    write(home / OMP_PLACE, PI_HEADER, pi("user", "go"), *pi_call("c", "write", arguments, "hits"))
+    turns = Reader(Omp, home).refresh().chat.turns
+    assert [kind for kind, _ in turns] == [PROMPT, ECHO]
