@@ -19,10 +19,25 @@ BARE_PYTHON = [sys.executable, "-c", "pass"]
 Env = Mapping[str, str]
 
 _MEASURE = """
-import resource, subprocess, sys, time
+import glob, resource, subprocess, sys, threading, time
 started = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+process = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+peaks = {}
+
+def watch():
+    while time.sleep(0.25) is None:
+        for path in glob.glob("/proc/[0-9]*/status"):
+            try:
+                status = dict(line.split()[:2] for line in open(path) if len(line.split()) > 1)
+                if str(process.pid) in (status["Pid:"], status["PPid:"]):
+                    peaks[path] = int(status["VmHWM:"])
+            except (OSError, KeyError):
+                pass
+
+threading.Thread(target=watch, daemon=True).start()
+assert process.wait() == 0
+largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(time.perf_counter() - started, max(largest, sum(peaks.values())))
 """
 
 
@@ -49,7 +64,7 @@ def run(command: Sequence[object], env: Env, stdin: bytes = b"", cwd: Path | Non
 
 
 def run_measured(command: Sequence[object], env: Env) -> tuple[float, float]:
-    """Seconds, and peak resident memory in MB."""
+    """Seconds, and peak resident memory in MB: on Linux, the sum of its processes' peaks."""
     # A child starts with its parent's peak, so the parent is a fresh and small one.
     seconds, peak = run([sys.executable, "-S", "-c", _MEASURE, *command], env).split()
     return float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6

@@ -92,11 +92,11 @@ def test_bad_files_are_named_and_the_rest_goes_on(cli, home):
 
 
 def test_kills_and_rival_indexers_lose_and_double_nothing(api, home):
-    chats = [Chat(home).user(*(f"heron {number}" for number in range(400))) for _ in range(50)]
+    chats = [Chat(home).user(*(f"heron {number}" for number in range(80))) for _ in range(250)]
     chance = random.Random(1)
     for _ in range(4):
         rivals = [subprocess.Popen([*RECALL, "index"], stdout=subprocess.DEVNULL) for _ in range(2)]
-        time.sleep(chance.uniform(0.15, 0.4))
+        time.sleep(chance.uniform(0.1, 0.3))
         for rival in rivals:
             rival.kill()
             rival.wait()
@@ -105,7 +105,7 @@ def test_kills_and_rival_indexers_lose_and_double_nothing(api, home):
     assert api.stats()["messages"] == 20_000
     searcher = api.open(Archive).index.reader().searcher
     assert searcher.doc_freq("prose", "heron") == 20_000
-    assert texts(api, chats[7].id) == [f"heron {number}" for number in range(400)]
+    assert texts(api, chats[7].id) == [f"heron {number}" for number in range(80)]
 
 
 def test_secrets_reach_no_file(api, home):

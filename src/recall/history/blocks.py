@@ -37,6 +37,10 @@ def unpack_heads(heads: bytes) -> list[Head]:
     return list(_HEAD.iter_unpack(heads))
 
 
+def uids_in(heads: bytes) -> Sequence[int]:
+    return struct.unpack("<" + "16xQ" * (len(heads) // _HEAD.size), heads)
+
+
 class Codec:
     def __init__(self) -> None:
         self.compress = zstandard.ZstdCompressor(level=1, write_checksum=True).compress

@@ -23,7 +23,8 @@ SESSION = "session"
 IS_PROMPT = "is_prompt"
 
 LONG_WAIT_SECONDS = 3600.0  # the holder is indexing; it frees the lock when it ends or dies
-BULK_BYTES = 4_000_000
+_BULK_BYTES = 4_000_000
+_BLOCKS_PER_READ = 200
 _COMMIT_BYTES = 250_000_000  # bounds the work that a kill undoes
 
 
@@ -41,31 +42,36 @@ class Follower:
     def __init__(self, archive: "Archive", writer: Writer) -> None:
         self._archive = archive
         self._writer = writer
-        self._position = writer.position
+        self.position = writer.position
         self._uncommitted_bytes = 0
 
-    def read_on(self) -> None:
-        archive = self._archive
+    def read_some(self) -> bool:
+        """Whether there was anything. A short read lets the archive's log be checkpointed."""
+        archive, start = self._archive, self.position
         for position, session, first, turn, replaces, heads, data in archive.db.stream(
-            "SELECT * FROM blocks WHERE position > ? ORDER BY position", (self._position,)
+            "SELECT * FROM blocks WHERE position > ? ORDER BY position LIMIT ?",
+            (start, _BLOCKS_PER_READ),
         ):
             kinds = [head[0] for head in blocks.unpack_heads(heads)]
-            if replaces and self._position:
+            if replaces and self.position:
                 self._delete(session, first, first + len(kinds))
             texts = archive.codec.decompress(data)
             self._add(session, first, turn, kinds, texts.split(b"\0"))
-            self._position = position
+            self.position = position
             self._uncommitted_bytes += len(texts)
-            if self._uncommitted_bytes > _COMMIT_BYTES:
-                self.commit()
+        if self._uncommitted_bytes > _COMMIT_BYTES:
+            self.commit()
+        return self.position > start
 
     def commit(self) -> None:
-        self._writer.commit(self._position)
+        self._writer.commit(self.position)
         self._uncommitted_bytes = 0
 
-    def _add(self, session: int, idx: int, turn: int, kinds: list[int], texts: list[bytes]) -> None:
+    def _add(
+        self, session: int, first: int, turn: int, kinds: list[int], texts: list[bytes]
+    ) -> None:
         add_document = self._writer.documents.add_document
-        for kind, data in zip(kinds, texts, strict=True):
+        for idx, (kind, data) in enumerate(zip(kinds, texts, strict=True), first):
             if kind != ECHO:
                 text = searchable(data.decode(errors="replace"), identifiers=kind <= TOOL_CALL)
                 document = Document()
@@ -76,7 +82,6 @@ class Follower:
                     document.add_boolean(IS_PROMPT, True)
                 add_document(document)
                 turn += kind <= REPLY
-            idx += 1
 
     def _delete(self, session: int, start: int, stop: int) -> None:
         schema = self._writer.schema
@@ -103,7 +108,7 @@ class ChatIndex:
 
     def is_current(self) -> bool:
         reader = self._index.reader(self._archive.meta("epoch"))
-        return reader is not None and reader.position == self._head()
+        return reader is not None and reader.position == self.head()
 
     @contextmanager
     def lock(self, wait_seconds: float = LONG_WAIT_SECONDS) -> Iterator[None]:
@@ -118,21 +123,22 @@ class ChatIndex:
 
     @contextmanager
     def following(self, *, rebuild: bool = False, bulk: bool = False) -> Iterator[Follower]:
-        """Catch up at the end. Call `read_on` between transactions to keep both cores busy."""
+        """The follower catches up and commits at the end."""
         usable = None if rebuild else self._usable()
-        unread_blocks = self._head() - (usable.position if usable else 0)
-        bulk = bulk or unread_blocks * blocks.TARGET_CHARS > BULK_BYTES
+        unread_blocks = self.head() - (usable.position if usable else 0)
+        bulk = bulk or unread_blocks * blocks.TARGET_CHARS > _BULK_BYTES
         epoch = self._archive.meta("epoch")
         with self._index.writer(epoch, LONG_WAIT_SECONDS, rebuild=not usable, bulk=bulk) as writer:
             follower = Follower(self._archive, writer)
             yield follower
-            follower.read_on()
+            while follower.read_some():
+                pass
             follower.commit()
 
     def _usable(self) -> Reader | None:
         """An index that is ahead of the archive belongs to a copy that was since replaced."""
         reader = self._index.reader(self._archive.meta("epoch"))
-        return reader if reader and 0 < reader.position <= self._head() else None
+        return reader if reader and 0 < reader.position <= self.head() else None
 
-    def _head(self) -> int:
+    def head(self) -> int:
         return int(self._archive.db.value("SELECT coalesce(max(position), 0) FROM blocks"))

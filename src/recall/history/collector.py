@@ -12,10 +12,9 @@ from recall.history.archive import Archive, source_key
 from recall.history.exclusions import Exclusions
 from recall.hosts.base import Batch, Host
 
-# Less than the index's queue holds, so that it works through one commit while the next is read.
-_MESSAGES_PER_COMMIT = 5_000
+_MESSAGES_PER_COMMIT = 10_000
 _CHARS_PER_COMMIT = 16_000_000
-_BULK_SOURCES = 20
+_BULK_SOURCES = 200
 _BULK_SOURCE_BYTES = 8_000_000
 
 
@@ -47,13 +46,20 @@ class Collector:
             self._db.run("DELETE FROM sources")
         pending = [each for host in hosts for each in self._changed_sources(host)]
         self.read_count = len(pending)
-        if not pending:
+        if _is_bulk(pending):
+            from recall.history.index_process import indexing_alongside
+
+            with indexing_alongside(self._archive, self._progress, rebuild=full):
+                self._archive_all(pending)
+        else:
+            self._archive_all(pending)
             self._archive.index.catch_up(rebuild=full)
-            return
-        with self._archive.index.following(rebuild=full, bulk=_is_bulk(pending)) as follower:
+
+    def _archive_all(self, pending: list[_Pending]) -> None:
+        if pending:
             steps = self._read_all(pending)
             while self._commit_some(steps):
-                follower.read_on()
+                pass
 
     def _reconsider_exclusions(self) -> None:
         setting = "\n".join(self._excluded.entries)
@@ -112,7 +118,7 @@ class Collector:
                 self._save(
                     source, bookmark=b"" if is_erased else msgspec.json.encode(batch.bookmark)
                 )
-                self._progress("Indexing chats", done, len(pending))
+                self._progress("Archiving chats", done, len(pending))
                 yield batch
             problems += [_problem(source.path, error) for error in failures]
             # A file that could not be opened is tried again; one not understood waits for a change.
@@ -120,7 +126,7 @@ class Collector:
             self._save(source, stamp=source.stamp * is_settled, problems=problems)
             self.problems += problems
             self.added.update(intake.added)
-        self._progress("Indexing chats", len(pending), len(pending))
+        self._progress("Archiving chats", len(pending), len(pending))
 
     def _batches(self, source: _Pending, failures: list[Exception]) -> Iterator[Batch]:
         saved = self._db.value(

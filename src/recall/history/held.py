@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 from recall.history import blocks
 from recall.history.archive import Archive, Session
@@ -15,23 +16,37 @@ class Held:
         self._archive = archive
         self._session = session
         self._texts: dict[int, str] = {}
-        self._places: dict[int, list[int]] = {}
+        self._uids: list[tuple[int, Sequence[int]]] = []  # of each block, from its first message
+        self._has_sifted = False
         self._contents: Counter[int] = Counter()
         if not session.message_count:
             return
         sql = "SELECT first, heads FROM blocks WHERE session = ? AND first >= 0 ORDER BY first"
-        for first, heads in archive.db.rows(sql, (session.number,)):
-            for idx, (_, _, uid) in enumerate(blocks.unpack_heads(heads), first):
-                self._places.setdefault(uid, []).append(idx)
-        if self._places.pop(0, None) and by_content:
+        rows = archive.db.rows(sql, (session.number,))
+        self._uids = [(first, blocks.uids_in(heads)) for first, heads in rows]
+        if by_content and any(0 in uids for _, uids in self._uids):
             unnamed = (message for message in archive.messages(session) if not message.uid)
             self._contents.update(hash((m.kind, m.ts, m.text)) for m in unnamed)
 
     def sift(self, messages: Sequence[Incoming]) -> Sequence[Incoming]:
         """The new ones. One that continues a held message is merged into it."""
-        if not (self._places or self._contents):
+        if not self._uids:
             return messages
+        # Most reads bring one small batch of new messages, for which a scan beats a lookup table.
+        is_first, self._has_sifted = not self._has_sifted, True
+        if is_first and not self._contents:
+            named = {uid for _, _, uid, _ in messages if uid}
+            if all(named.isdisjoint(uids) for _, uids in self._uids):
+                return messages
         return [message for message in messages if not self._absorbs(*message)]
+
+    @cached_property
+    def _places(self) -> dict[int, list[int]]:
+        places: dict[int, list[int]] = {}
+        for first, uids in self._uids:
+            for idx, uid in enumerate(uids, first):
+                places.setdefault(uid, []).append(idx)
+        return places
 
     def _absorbs(self, kind: int, ts: int, uid: int, text: str) -> bool:
         if not (uid in self._places if uid else self._contents):

@@ -13,9 +13,10 @@ from recall.core.errors import RecallError
 from recall.hosts import decoding
 from recall.hosts.base import Batch, Bookmark, Excerpt
 from recall.hosts.decoding import Decoder, Record, UnreadableError, encodable
-from recall.hosts.transcript import BATCH_BYTES, Transcript, in_batches
+from recall.hosts.transcript import Transcript, in_batches
 
 _SESSION_FIELDS = ("session_id", "parent_id", "is_subagent", "branch", "started_ms", "cwd")
+BATCH_BYTES = 256 << 10  # stays in the processor's cache from decoding to compressing
 _FINGERPRINT_BYTES = 1024
 _PROBLEMS_NAMED = 10
 _UNKNOWN_FORMAT = "no record has a known format"

@@ -5,7 +5,7 @@ half as fast, so camelCase and scripts without spaces are prepared here, and onl
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -104,8 +104,13 @@ def identifier_terms(text: str) -> str:
             end = len(cases) if end < 0 else end
             if end - start < 64:
                 words[data[start:end]] = None
-    extra = camel_parts(b" ".join(words).decode()) if words else ""
+    extra = " ".join(map(_parts_of, words))
     return " ".join((extra, *map(flag_term, flags(text)))) if "--" in text else extra
+
+
+@lru_cache(50_000)
+def _parts_of(identifier: bytes) -> str:
+    return camel_parts(identifier.decode())
 
 
 @cache

@@ -15,7 +15,8 @@ from recall.worker import handoff
 
 _OWN_NAMES = (
     r"(?:(?:memory|history|local|pools)\.db|(?:config|setup)\.json|identity\.md)(?:[-.].+)?"
-    r"|(?:state|snapshots)(?:\.\w+\.tmp)?|index|cache|locks|worker|backups|models|MEMORY|drop|pools"
+    r"|(?:state|snapshots)(?:\.\w+\.tmp|\.damaged-.+)?"
+    r"|index|cache|locks|worker|backups|models|MEMORY|drop|pools"
 )
 
 

@@ -66,7 +66,8 @@ def _clear_traces(
     ctx: Context, sessions: list[str], memories: list[Memory], asked: Sequence[str] = ()
 ) -> Destroyed:
     """`asked` may name memories that an interrupted run has erased already."""
-    ids = list(dict.fromkeys([*asked, *(memory.id for memory in memories)]))
+    erased_now = [memory.id for memory in memories]
+    ids = list(dict.fromkeys([*asked, *erased_now]))
     local = ctx.local
     with local.transaction():
         for erased in (*sessions, *ids):
@@ -75,7 +76,7 @@ def _clear_traces(
     refresh_mirrors(ctx)
     return {
         "sessions": sessions,
-        "memories": ids,
+        "memories": erased_now,
         "backups": [
             each["path"] for each in list_backups(ctx) if _may_hold(each["path"], sessions, ids)
         ],

@@ -17,6 +17,7 @@ from recall.memory.index import LAYOUT as MEMORY_INDEX
 from recall.memory.store import MemoryStore
 from recall.retrieval.refresh import last_refresh_seconds
 from recall.search.index import TextIndex
+from recall.setup.checks import check_agents, check_capture
 from recall.state.store import State
 from recall.state.upkeep import problems as state_problems
 from recall.upkeep import backups, census, databases
@@ -158,6 +159,8 @@ CHECKS: list[Check] = [
     check_pools,
     check_backups,
     check_hosts,
+    check_agents,
+    check_capture,
 ]
 
 

@@ -57,6 +57,17 @@ COMMANDS = {
     "resolve": _write("lifecycle:resolve"),
     "library": _read("browsing:library", _LIST),
     "library add": _write("saving:remember", role="library"),
+    **{
+        f"add {role}": Command(
+            _MEMORY + "saving:remember",
+            _ONE,
+            flags=_ORIGIN,
+            fixed={"role": role},
+            hidden=True,
+            summary=f"The same as `recall remember --role {role}`.",
+        )
+        for role in ("decision", "learning", "breadcrumb")
+    },
     "mark": _write("lifecycle:mark"),
     "pin": _write("lifecycle:pin"),
     "unpin": _write("lifecycle:unpin"),
