@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from recall.history import proposals
 from tests.chats import Chat
 
 TEXTS = {
@@ -172,3 +173,22 @@ def test_titles_are_searched_and_follow_renames(api, home):
     api.index()
     assert api.find("pelican") == []
     assert api.find("osprey")[0]["title"] == "Osprey rollout"
+
+
+@pytest.mark.parametrize("sifted", [True, False])
+def test_a_filter_holds_however_it_is_applied(api, home, monkeypatch, sifted):
+    monkeypatch.setattr(proposals, "_MANY_SESSIONS", 0 if sifted else 1000)
+    Chat(home, "loud", "/work/other").user(*["heron heron"] * 1000)
+    Chat(home, "quiet", "/work/shop").user("one heron among many other words", "an otter")
+    api.index()
+    for word in ("heron", "otter"):
+        assert [hit["source_id"] for hit in api.find(word, repo="/work/shop")] == ["quiet"]
+
+
+def test_pasted_boilerplate_does_not_fill_the_page(api, home):
+    for number in range(5):
+        Chat(home, f"pasted-{number}").user(f"Task {number}\nKeep the flags, keep all flags")
+    Chat(home, "answer").user("Our flags are kept in a file beside many other settings of the app")
+    api.index()
+    hits = [hit["source_id"] for hit in api.find("where do we keep feature flags?")]
+    assert hits.index("answer") <= 1 and len(hits) == 6

@@ -1,50 +1,40 @@
 """What the index knows of a message, packed into the one number that each document carries.
 
 Ranking can then weigh hundreds of candidates, and find their neighbours, without reading any.
+From the top, the bits are: the session (24), the message's number plus one (24), its turn (9),
+its size (5) and its kind (2). Turns count prompts and replies only, and wrap around.
 """
 
-from typing import NamedTuple
-
-# From the top: session (24 bits), message number + 1 (24), turn (9), size (5), kind (2).
 SESSION_SHIFT = 40
 _INDEX_SHIFT = 16
 _TURN_SHIFT = 7
 _SIZE_SHIFT = 2
-TURNS = 1 << 9
+_TURNS = 1 << 9
 KIND_MASK = 3
-
-
-class Address(NamedTuple):
-    session: int
-    idx: int  # -1 for the title
-    turn: int  # counts prompts and replies only, and wraps around at TURNS
-    size: int  # the bit length of its number of characters
-    kind: int
+NEARBY = _TURNS << _INDEX_SHIFT  # addresses closer than this are in one session and one wrap
 
 
 def pack(session: int, idx: int, turn: int = 0, chars: int = 0, kind: int = 0) -> int:
     return (
         session << SESSION_SHIFT
         | (idx + 1) << _INDEX_SHIFT
-        | turn % TURNS << _TURN_SHIFT
+        | turn % _TURNS << _TURN_SHIFT
         | chars.bit_length() << _SIZE_SHIFT
         | kind
     )
 
 
 def index_of(packed: int) -> int:
+    """-1 for a session's title."""
     return (packed >> _INDEX_SHIFT & 0xFFFFFF) - 1
 
 
 def size_of(packed: int) -> int:
+    """The bit length of its number of characters."""
     return packed >> _SIZE_SHIFT & 31
 
 
-def unpack(packed: int) -> Address:
-    return Address(
-        packed >> SESSION_SHIFT,
-        index_of(packed),
-        packed >> _TURN_SHIFT & TURNS - 1,
-        size_of(packed),
-        packed & KIND_MASK,
-    )
+def turns_apart(earlier: int, later: int) -> int:
+    """0 from a title, which is no turn."""
+    turns = ((later >> _TURN_SHIFT) - (earlier >> _TURN_SHIFT)) % _TURNS
+    return turns if index_of(earlier) >= 0 else 0

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from recall.history.chat_index import ChatIndex
 
 
+# A session's start and end, and its counts of messages, of prose, and of characters in that.
+Measures = tuple[int, int, int, int, int]
+
+
 class Session(NamedTuple):
     number: int
     id: str
@@ -81,6 +85,7 @@ class Archive:
     def __init__(self, home: str, wait_seconds: float = DEFAULT_WAIT_SECONDS) -> None:
         self.home = home
         self.db = Database(home, SCHEMA, wait_seconds)
+        self.db.run("PRAGMA cache_size = -16000")
 
     @staticmethod
     def exists(home: str) -> bool:
@@ -148,22 +153,14 @@ class Archive:
         condition, values = selection.condition()
         return self.db.column(f"SELECT number FROM sessions WHERE {condition}", values)
 
-    def spans(self, numbers: Iterable[int]) -> list[tuple[int, int, int]]:
-        """The number, start and end of each session that exists."""
-        return self.db.rows(
-            "SELECT number, started_ms, ended_ms FROM sessions"
-            " WHERE number IN (SELECT value FROM json_each(?))",
-            (str(list(numbers)),),
+    def measures(self, numbers: Iterable[int]) -> dict[int, Measures]:
+        """For each of the sessions that exists."""
+        rows = self.db.rows(
+            "SELECT number, started_ms, ended_ms, message_count, prose_count, prose_chars"
+            " FROM json_each(?) CROSS JOIN sessions ON number = value",
+            (str(sorted(numbers)),),
         )
-
-    def prose_profile(self, numbers: Iterable[int]) -> tuple[float, float]:
-        """In these sessions, the share of messages that are prose, and its mean length."""
-        [(messages, prose, chars)] = self.db.rows(
-            "SELECT total(message_count), total(prose_count), total(prose_chars) FROM sessions"
-            " WHERE number IN (SELECT value FROM json_each(?))",
-            (str(list(numbers)),),
-        )
-        return (prose + 1) / (messages + 1), (chars + 1) / (prose + 1)
+        return {row[0]: row[1:] for row in rows}
 
     def active_during(self, periods: Iterable[tuple[int, int]]) -> set[int]:
         selections = (Selection(since_ms=start, before_ms=end) for start, end in periods)

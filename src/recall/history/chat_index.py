@@ -98,10 +98,11 @@ class ChatIndex:
 
     def reader(self) -> Reader:
         """Caught up with the archive, unless another process is busy doing just that."""
-        if not self.is_current():
-            usable = self._usable()
-            with suppress(BusyError), self.lock(0 if usable else LONG_WAIT_SECONDS):
-                self.catch_up()
+        usable = self._usable()
+        if usable and usable.position == self.head():
+            return usable
+        with suppress(BusyError), self.lock(0 if usable else LONG_WAIT_SECONDS):
+            self.catch_up()
         if reader := self._index.reader(self._archive.meta("epoch")):
             return reader
         raise BusyError("the chat index is being rebuilt; try again")

@@ -103,7 +103,7 @@ class Collector:
         """Yields each batch once it is stored, at which point it is safe to commit."""
         from recall.history.intake import Intake
 
-        self._db.run("PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000")
+        self._db.run("PRAGMA wal_autocheckpoint = 4000")
         for done, source in enumerate(pending):
             intake = Intake(self._archive, source.host.name, source.path, self._excluded)
             problems: list[str] = []

@@ -8,7 +8,8 @@ from recall.history import address
 from recall.history.archive import Archive, Selection, Session
 from recall.history.blocks import TITLE_INDEX, Message
 from recall.history.chat_index import PROSE, TOOL
-from recall.history.ranking import Candidate, Ranking, Scope
+from recall.history.proposals import Scope
+from recall.history.ranking import Candidate, Ranking
 from recall.search.index import DamagedIndexError, Reader
 from recall.search.query import Query
 from recall.search.snippets import Excerpt, Highlighter
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 ALL_ROLES = ("user", "assistant", "tool")
 _SPELLING_SAMPLES = 8
-_MAX_REPEATS_SKIPPED = 30  # each costs a read
+_MAX_REPEATS_SKIPPED = 12  # each costs a read
 
 
 class Found(NamedTuple):
@@ -51,8 +52,10 @@ def find(archive: Archive, request: Request) -> tuple[list[Found], Query]:
 
 def _find(archive: Archive, reader: Reader, request: Request) -> tuple[list[Found], Query]:
     with archive.db.snapshot():
-        sessions = None if request.selection == Selection() else archive.numbers(request.selection)
-        if sessions == [] or not (request.query.clauses or request.meaning):
+        sessions = (
+            None if request.selection == Selection() else set(archive.numbers(request.selection))
+        )
+        if sessions == set() or not (request.query.clauses or request.meaning):
             return [], request.query
         page = _Page(archive, request)
         scope = Scope(sessions, request.roles, page.full)
@@ -76,9 +79,9 @@ def _respelled(archive: Archive, reader: Reader, query: Query) -> Query | None:
             return  # spelled well; the filters are why nothing matched
         for field in (PROSE, TOOL):
             found = reader.top(matcher.close_to(word, field), _SPELLING_SAMPLES)
-            for place in (address.unpack(packed) for packed, _ in found):
-                session = archive.numbered(place.session)
-                if message := session and archive.message(session, place.idx):
+            for packed, _ in found:
+                session = archive.numbered(packed >> address.SESSION_SHIFT)
+                if message := session and archive.message(session, address.index_of(packed)):
                     yield message.text
             if found:
                 return
@@ -106,7 +109,7 @@ class _Page:
 
     def _read(self, highlighter: Highlighter, candidates: Iterable[Candidate]) -> Iterator[Found]:
         taken = set()  # a message that grew can have a vector under its old address too
-        for (number, idx, *_), has_all_terms in candidates:
+        for number, idx, has_all_terms in candidates:
             is_needless_title = idx == TITLE_INDEX and self._counts[number]
             if number in self.full or is_needless_title or (number, idx) in taken:
                 continue

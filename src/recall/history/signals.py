@@ -1,10 +1,12 @@
 """Weighing a message by its surroundings. docs/ranking.md has what each signal is worth."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from recall.core.messages import PROMPT
 from recall.history import address
+from recall.history.address import SESSION_SHIFT
+from recall.history.archive import Measures
 from recall.search.dates import Period
 
 _DAY_MS = 86_400_000
@@ -32,32 +34,26 @@ WEIGHTS = Weights()
 
 
 def weighed(
-    scores: Mapping[int, float], spans: Mapping[int, Period], periods: Sequence[Period]
+    scores: Mapping[int, float], sessions: Mapping[int, Measures], periods: Sequence[Period]
 ) -> dict[int, float]:
-    """`scores` is by packed address. `spans` says when each session ran; others are left out."""
-    weights = WEIGHTS
-    order = sorted(packed for packed in scores if packed >> address.SESSION_SHIFT in spans)
-    places = list(map(address.unpack, order))
-    own = [scores[packed] for packed in order]
-    around = _neighbour_scores(places, own)
-    squares = dict.fromkeys(spans, 0.0)
-    for place, score in zip(places, own, strict=True):
-        squares[place.session] += score * score
-    timeliness = _timeliness(spans, periods)
-    substance = [min(chars / 250, 1) ** weights.substance for chars in _CHARS]
-    return {
-        packed: (
-            score
-            + weights.neighbours * _NEIGHBOUR_SHARE[size] * nearby
-            + weights.session * _SESSION_SHARE[size] * squares[session] ** 0.5
-        )
-        * (1 + weights.prompt * (kind == PROMPT))
-        * substance[size]
-        * timeliness[session]
-        for packed, (session, _, _, size, kind), score, nearby in zip(
-            order, places, own, around, strict=True
-        )
-    }
+    """`scores` is by packed address. Messages of other sessions are left out."""
+    order = sorted(packed for packed in scores if packed >> SESSION_SHIFT in sessions)
+    around = _neighbour_scores(order, scores)
+    squares = dict.fromkeys(sessions, 0.0)
+    for packed in order:
+        squares[packed >> SESSION_SHIFT] += scores[packed] ** 2
+    timeliness = _timeliness(sessions, periods)
+    substance = [min(chars / 250, 1) ** WEIGHTS.substance for chars in _CHARS]
+    totals = {}
+    for packed in order:
+        session, size = packed >> SESSION_SHIFT, address.size_of(packed)
+        score = scores[packed] + WEIGHTS.session * _SESSION_SHARE[size] * squares[session] ** 0.5
+        if packed in around:
+            score += WEIGHTS.neighbours * _NEIGHBOUR_SHARE[size] * around[packed]
+        if packed & address.KIND_MASK == PROMPT:
+            score *= 1 + WEIGHTS.prompt
+        totals[packed] = score * substance[size] * timeliness[session]
+    return totals
 
 
 def widened(period: Period) -> Period:
@@ -66,38 +62,30 @@ def widened(period: Period) -> Period:
     return Period(period.start_ms - slack // 3, period.end_ms + slack)
 
 
-def _neighbour_scores(places: Sequence[address.Address], own: Sequence[float]) -> list[float]:
-    around = [0.0] * len(places)
+def _neighbour_scores(order: Sequence[int], scores: Mapping[int, float]) -> dict[int, float]:
+    around: dict[int, float] = {}
     for step in (1, 2):
-        for first, (one, other) in enumerate(zip(places, places[step:], strict=False)):
-            if (
-                one.session == other.session
-                and one.idx >= 0
-                and other.idx - one.idx < address.TURNS
-            ):
-                turns_apart = (other.turn - one.turn) % address.TURNS
-                if 0 < turns_apart <= 2:
-                    around[first] += own[first + step] / turns_apart
-                    around[first + step] += own[first] / turns_apart
+        for one, other in zip(order, order[step:], strict=False):
+            if other - one < address.NEARBY and 0 < (turns := address.turns_apart(one, other)) <= 2:
+                around[one] = around.get(one, 0) + scores[other] / turns
+                around[other] = around.get(other, 0) + scores[one] / turns
     return around
 
 
-def _timeliness(spans: Mapping[int, Period], periods: Sequence[Period]) -> dict[int, float]:
-    latest = max((end for _, end in spans.values()), default=0)
+def _timeliness(sessions: Mapping[int, Measures], periods: Sequence[Period]) -> dict[int, float]:
+    latest = max((measures[1] for measures in sessions.values()), default=0)
     factors = {
-        session: 1 + WEIGHTS.recency / (1 + (latest - end) / (_RECENCY_DAYS * _DAY_MS))
-        for session, (_, end) in spans.items()
+        session: 1 + WEIGHTS.recency / (1 + (latest - measures[1]) / (_RECENCY_DAYS * _DAY_MS))
+        for session, measures in sessions.items()
     }
-    for session, (start, end) in spans.items() if periods else ():
+    for session, (start, end, *_) in sessions.items() if periods else ():
         gap = min(max(3 * (first - end), start - last, 0) for first, last in periods)
         factors[session] *= 1 + WEIGHTS.date / (1 + gap / (_DATE_SLACK_DAYS * _DAY_MS))
     return factors
 
 
-def at_true_length(
-    scores: Mapping[int, float], share: float, mean_chars: float
-) -> dict[int, float]:
-    """tantivy averages a field's length over all messages, though only `share` of them are prose.
+def at_true_length(scores: Mapping[int, float], sessions: Iterable[Measures]) -> dict[int, float]:
+    """tantivy averages a field's length over all messages, though only a share of them are prose.
 
     So BM25 takes ordinary prose for long. This undoes that, exactly for a word that occurs once.
     """
@@ -105,6 +93,8 @@ def at_true_length(
     def damping(length: float) -> float:
         return 1 + _K1 * (1 - _B + _B * length)
 
+    _, _, messages, prose, all_chars = map(sum, zip((0, 0, 1, 1, 1), *sessions, strict=True))
+    share, mean_chars = prose / messages, all_chars / prose
     lengths = (chars / mean_chars for chars in _CHARS)
     factors = [damping(n / share) / damping(n) for n in lengths]
     return {packed: score * factors[address.size_of(packed)] for packed, score in scores.items()}
