@@ -213,9 +213,11 @@ class MemoryStore(Database):
     def citing(self, session: str, message: int | None = None) -> list[Memory]:
         """In any state, newest first."""
         cited = "SELECT memory FROM citations WHERE session = ?"
-        if message is not None:
-            cited += f" AND message = {int(message)}"
-        return self.select(ANY_STATE, f"id IN ({cited})", (session,), "number DESC")
+        cited += "" if message is None else " AND message = ?"
+        place = (session,) if message is None else (session, message)
+        if not self.value(cited + " LIMIT 1", place):  # as for most hits of a search
+            return []
+        return self.select(ANY_STATE, f"id IN ({cited})", place, "number DESC")
 
     def extracted_from(self, session: str) -> list[Memory]:
         related = self.citing(session) + self.newest(ANY_STATE._replace(session=session))
