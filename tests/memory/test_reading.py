@@ -326,3 +326,10 @@ def test_a_long_history_is_read_a_hundred_at_a_time(api, put):
     rest = api.show(latest["history"][-1]["id"])
     assert (latest["history_truncated"], rest["history_truncated"]) == (True, False)
     assert rest["history"][-1]["id"] == first
+
+
+def test_an_unknown_pool_is_named(api, cli, put):
+    assert "no pool 'teem'" in cli("list", "--pool", "teem", code=3).err
+    shared = put("Jobs go through SQS", pools=("team",))
+    assert [memory["id"] for memory in api.list_memories(pools=["Team"])] == [shared]
+    assert "no pool 'teem'" in cli("search", "jobs", "--pool", "team,teem", code=3).err

@@ -20,6 +20,13 @@ _OWN_NAME = "(SELECT value FROM facts WHERE name = 'author')"
 Condition = tuple[str, Iterable[Any]]
 
 
+class Moment(NamedTuple):
+    """How the store of a past moment differs from today's."""
+
+    last_number: int  # later memories had not arrived
+    changed: list[int]  # the numbers of the earlier ones that have changed since
+
+
 class Filter(NamedTuple):
     """An empty field does not restrict. Retracted memories and resolved todos are left out."""
 

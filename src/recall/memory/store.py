@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from recall.core.database import DEFAULT_WAIT_SECONDS, Database
 from recall.core.errors import NotFoundError, RecallError, UsageError
 from recall.core.times import now_ms
-from recall.memory.filters import ANY_STATE, Filter
+from recall.memory.filters import ANY_STATE, Filter, Moment
 from recall.memory.record import COLUMNS, Citation, Event, Memory, from_row
 from recall.memory.schema import SCHEMA
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MAX_UNINDEXED_EVENTS = 48  # matching this many in Python takes less time than an index commit
 NEWEST_FIRST = "created_ms DESC, number DESC"
 
+_LISTED = "(SELECT value FROM json_each(?))"
 _EVENTS = "SELECT position, id, at_ms, kind, reason FROM events JOIN memories ON number = memory"
 # The limit ends a cycle, which only an edited dump could bring in.
 _CHAIN = """
@@ -38,6 +39,7 @@ class MemoryStore(Database):
         super().__init__(home, SCHEMA, wait_seconds)
         self.wait_seconds = wait_seconds
         self.read_only = False  # for hooks: reads then never update the index or mine documents
+        self._moment: tuple[object, Moment] | None = None
 
     @staticmethod
     def exists(home: str) -> bool:
@@ -78,8 +80,7 @@ class MemoryStore(Database):
 
     def numbered(self, numbers: Iterable[int], where: Filter = ANY_STATE) -> list[Memory]:
         """Those that pass the filter, in no order."""
-        condition = "number IN (SELECT value FROM json_each(?))"
-        return self.select(where, condition, (str(list(numbers)),), keyed=True)
+        return self.select(where, f"number IN {_LISTED}", (str(list(numbers)),), keyed=True)
 
     def newest(self, where: Filter, limit: int = -1) -> list[Memory]:
         return self.select(where, order=NEWEST_FIRST, limit=limit)
@@ -99,10 +100,34 @@ class MemoryStore(Database):
         keyed: bool = False,
     ) -> list[Memory]:
         """With `keyed`, the condition picks few rows, and the filter only tests them."""
-        source, values = where.sql(indexed=not keyed)
-        ordering = f"ORDER BY {order}" if order else ""
-        sql = f"SELECT {COLUMNS} {source} AND ({condition}) {ordering} LIMIT {int(limit)}"
-        return [from_row(row) for row in self.rows(sql, (*values, *bindings))]
+        ending = (order and f"ORDER BY {order}") + f" LIMIT {int(limit)}"
+        if keyed or where.as_of_ms is None:
+            source, values = where.sql(indexed=not keyed)
+            sql = f"SELECT {COLUMNS} {source} AND ({condition}) {ending}"
+            return [from_row(row) for row in self.rows(sql, (*values, *bindings))]
+        # The log has no indexes on state, so it answers only for the memories that changed since.
+        today, today_values = where._replace(as_of_ms=None).sql()
+        then, then_values = where.sql(indexed=False)
+        part = f"SELECT * FROM (SELECT {COLUMNS}, standing {{}} AND ({{}}) AND {{}} {ending})"
+        unchanged = part.format(today, condition, f"+number <= ? AND number NOT IN {_LISTED}")
+        changed = part.format(then, condition, f"number IN {_LISTED}")
+        with self.snapshot():
+            last, numbers = self.moment(where.as_of_ms)
+            listed = str(numbers)
+            rows = self.rows(
+                f"SELECT {COLUMNS} FROM ({unchanged} UNION ALL {changed}) {ending}",
+                (*today_values, *bindings, last, listed, *then_values, *bindings, listed),
+            )
+        return list(map(from_row, rows))
+
+    def moment(self, as_of_ms: int) -> Moment:
+        """It takes a pass over the log, so the latest answer is kept until the next write."""
+        key = (as_of_ms, self.position, self.epoch)
+        if self._moment is None or self._moment[0] != key:
+            last = self.value("SELECT max(+memory) FROM events WHERE at_ms <= ?", (as_of_ms,)) or 0
+            since = "SELECT DISTINCT +memory FROM events WHERE at_ms > ? AND +memory <= ?"
+            self._moment = key, Moment(last, self.column(since, (as_of_ms, last)))
+        return self._moment[1]
 
     def numbers(self, where: Filter) -> list[int]:
         source, values = where.sql()
@@ -225,6 +250,9 @@ class MemoryStore(Database):
 
     def pools_of(self, memory_id: str) -> list[str]:
         return self.column("SELECT pool FROM pooled WHERE memory = ?", (memory_id,))
+
+    def holds_pool(self, name: str) -> bool:
+        return bool(self.value("SELECT 1 FROM pooled WHERE pool = ? LIMIT 1", (name,)))
 
     def events_of(self, memory: Memory) -> list[Event]:
         rows = self.rows(f"{_EVENTS} WHERE memory = ? ORDER BY position", (memory.number,))

@@ -6,7 +6,7 @@ then scored here by one formula, so a result does not depend on how far the inde
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import log
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,6 +27,8 @@ _BATCH = 5000
 _READ_ONLY_TAIL = 3000  # a hook has a deadline, so without an index it sees only the latest changes
 _SATURATION, _LENGTH_WEIGHT, _USUAL_WORDS = 1.2, 0.5, 40  # BM25's k1, b and mean length
 _MAX_CACHED_CHARS = 4000
+_LONG_QUERY = 40  # words
+_COMMON = 5000  # memories that hold a word
 
 
 class Match(NamedTuple):
@@ -155,12 +157,18 @@ class TextSearch:
             )
         ]
         unindexed = len(found)
+        is_today = where.as_of_ms is None  # later writes must not reorder a past answer
+        frequencies = _frequencies(query, reader) if reader and is_today else []
         if reader:
-            found += self._proposed(reader, query, where, limit, tail, counter, require_all)
-        if reader and where.as_of_ms is None:
-            weights = _weights(query, found[:unindexed], len(tail), reader)
-        else:  # later writes must not reorder a past answer
-            weights = _weights(query, found, len(found) if where.as_of_ms else len(tail), None)
+            propose = partial(self._proposed, reader, where, limit, tail, counter, require_all)
+            telling = query if require_all else _telling(query, frequencies)
+            proposed = propose(telling)
+            found += propose(query) if len(proposed) < limit and telling != query else proposed
+        if reader and is_today:
+            total = len(tail) + reader.searcher.num_docs
+            weights = _weights(found[:unindexed], frequencies, total)
+        else:
+            weights = _weights(found, [0] * len(query.clauses), len(tail if is_today else found))
         matches = [_scored(counted, weights) for counted in found]
         matches.sort(key=lambda match: (match.score, match.memory.number), reverse=True)
         return matches[:limit]
@@ -168,18 +176,19 @@ class TextSearch:
     def _proposed(
         self,
         reader: Reader,
-        query: Query,
         where: Filter,
         limit: int,
         tail: set[int],
         counter: _Counter,
         require_all: bool,
+        query: Query,
     ) -> list[_Counted]:
         matcher = reader.matcher()
         wanted = (matcher.all_clauses if require_all else matcher.any_clause)(query.clauses, TEXT)
         if query.excluded:
             wanted = restricted(wanted, without=[matcher.any_clause(query.excluded, TEXT)])
-        wanted = narrowed(wanted, where, reader.schema)
+        past = None if where.as_of_ms is None else self._store.moment(where.as_of_ms)
+        wanted = narrowed(wanted, where, reader.schema, past)
         found: list[_Counted] = []
         seen = tail | set(where.without)
         depth = limit + len(seen)
@@ -196,14 +205,22 @@ class TextSearch:
             depth *= 8
 
 
-def _weights(query: Query, found: list[_Counted], total: int, reader: Reader | None) -> list[float]:
-    holders = [sum(each.counts[i] > 0 for each in found) for i in range(len(query.clauses))]
-    if reader:
-        matcher = reader.matcher()
-        total += reader.searcher.num_docs
-        holders = [
-            n + matcher.frequency(c, TEXT) for n, c in zip(holders, query.clauses, strict=True)
-        ]
+def _frequencies(query: Query, reader: Reader) -> list[int]:
+    matcher = reader.matcher()
+    return [matcher.frequency(clause, TEXT) for clause in query.clauses]
+
+
+def _telling(query: Query, frequencies: list[int]) -> Query:
+    """A long query without its commonest words, which take most time and decide least."""
+    if len(frequencies) < _LONG_QUERY:
+        return query
+    most = max(_COMMON, sorted(frequencies)[len(frequencies) // 2])
+    pairs = zip(query.clauses, frequencies, strict=True)
+    return query._replace(clauses=tuple(clause for clause, count in pairs if count <= most))
+
+
+def _weights(counted: list[_Counted], frequencies: list[int], total: int) -> list[float]:
+    holders = [n + sum(each.counts[i] > 0 for each in counted) for i, n in enumerate(frequencies)]
     return [log(1 + (total + 1) / (min(count, total) + 1)) for count in holders]
 
 

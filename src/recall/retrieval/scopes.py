@@ -88,7 +88,7 @@ def build_filter(ctx: Context, given: Mapping[str, Any], *, widen: bool = False)
         agent=(given.get("agent") or "").strip(),
         session=(given.get("session") or "").strip(),
         author=(given.get("author") or "").strip(),
-        pools=tuple(name.lower() for name in listed(given.get("pools"))),
+        pools=tuple(_pool_named(ctx, name) for name in listed(given.get("pools"))),
         source_path=given.get("source_path") or "",
         include_resolved=bool(given.get("include_resolved")),
         **_times(given),
@@ -103,6 +103,18 @@ def _scope_ids(ctx: Context, given: Mapping[str, Any], widen: bool) -> tuple[str
     if given.get("all_projects") or (widen and not ctx.project.found):
         return ()
     return visible_scopes(ctx, given.get("session") or "")
+
+
+def _pool_named(ctx: Context, name: str) -> str:
+    """A pool that was left counts for as long as its records are here."""
+    from recall.memory.store import MemoryStore
+    from recall.pools.ledger import Ledger
+
+    if ctx.open(MemoryStore).holds_pool(name.lower()):
+        return name.lower()
+    if not Ledger.exists(ctx.home):
+        raise NotFoundError(f"there is no pool {name!r}; add one with `recall pool add NAME URL`")
+    return ctx.open(Ledger).pool(name).name
 
 
 def _times(given: Mapping[str, Any]) -> dict[str, Any]:
