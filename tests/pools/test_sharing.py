@@ -89,6 +89,17 @@ def test_a_binding_publishes_new_guidance_and_an_outbox_outlasts_an_outage(team)
     assert sync_bound(alice) == []
 
 
+def test_nobody_vouches_for_a_teammates_device_that_they_have_not_pulled_yet(team):
+    bob = team.join("bob@example.com")
+    ana = team.join("ana@example.com")
+    with team.offline(), pytest.raises(RecallError, match="cannot read pool team to vouch"):
+        bob.pool_vouch(ana.id)
+    with pytest.raises(RecallError, match="writes as ana"):
+        bob.pool_vouch(ana.id)
+    bob.sync()
+    assert "vouch" not in team.text()
+
+
 def test_a_further_device_waits_until_the_first_vouches(team):
     laptop, bob = team.join("alice"), team.join("bob")
     first = laptop.share("from the laptop")

@@ -13,7 +13,7 @@ from recall.pools.ledger import FIRST, LOCK, VOUCHED, Ledger, Pool, new_token
 from recall.pools.log import RewrittenError, open_log
 from recall.pools.noticing import notice
 from recall.pools.roster import Roster
-from recall.pools.sync import Synced, conclude, session
+from recall.pools.sync import Synced, conclude, session, sync
 
 _TABLES = ("bindings", "devices", "shares", "outbox", "problems")
 
@@ -48,7 +48,20 @@ def remove(ctx: Context, name: str) -> None:
         ctx.open(Ledger).purge()  # of the URL's password
 
 
-def vouch(ctx: Context, pool: Pool, device: str) -> None:
+def vouch(ctx: Context, pool: Pool, device: str) -> Synced:
+    """A vouch cannot be withdrawn, so it is made only with the whole log in view."""
+    tally: Counter[str] = Counter()
+    with locked(ctx.home, LOCK, ctx.wait_seconds):
+        try:
+            with session(ctx, pool.name, tally) as opened:
+                opened.pull()
+        except RecallError as failure:
+            raise RecallError(f"cannot read pool {pool.name} to vouch: {failure}") from None
+        _queue_vouch(ctx, pool, device)
+    return sync(ctx, pool.name, tally)
+
+
+def _queue_vouch(ctx: Context, pool: Pool, device: str) -> None:
     ledger = ctx.open(Ledger)
     own = ctx.open(identity.DeviceKey).id
     first = ledger.first_device(pool.name, pool.author)

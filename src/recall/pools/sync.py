@@ -47,9 +47,9 @@ class Synced(TypedDict):
     error: str
 
 
-def sync(ctx: Context, name: str) -> Synced:
+def sync(ctx: Context, name: str, so_far: Counter[str] | None = None) -> Synced:
     """What goes wrong is in the result, and what was not sent stays in the outbox."""
-    tally: Counter[str] = Counter()
+    tally = Counter(so_far)
     error = ""
     try:
         with locked(ctx.home, LOCK, ctx.wait_seconds), session(ctx, name, tally) as opened:

@@ -12,7 +12,7 @@ from recall.pools.identity import DeviceKey, device_named
 from recall.pools.ledger import VOUCHED, Ledger, pool_name
 from recall.pools.noticing import notice
 from recall.pools.outbox import pending_count
-from recall.pools.sync import Synced, sync
+from recall.pools.sync import Synced
 
 
 class Added(Synced):
@@ -76,5 +76,4 @@ def pool_vouch(
 ) -> Synced:
     """Let another device of yours write in your name. Run this on your first device."""
     found = ctx.open(Ledger).pool(pool)
-    membership.vouch(ctx, found, device_named(device))
-    return reported(ctx, sync(ctx, found.name))
+    return reported(ctx, membership.vouch(ctx, found, device_named(device)))
