@@ -1,14 +1,19 @@
 import html
 import re
 import shutil
+import time
 from datetime import UTC, datetime
 
+import httpx
 from hypothesis import given
 from hypothesis import strategies as st
 
 from recall import Recall
 from recall.core.times import now_ms
+from recall.history.archive import Archive
 from recall.retrieval import injection_log
+from recall.web import first_read
+from recall.web.listening import Listener
 from recall.web.markdown import markdown
 from recall.web.marks import Marks
 from recall.worker.health import record_run
@@ -27,6 +32,24 @@ def text(answer, status=200):
 def test_empty_pages_say_what_to_do(site):
     for page in PAGES:
         assert "recall " in text(site.get(page)).partition("open its link")[2]
+
+
+def test_pages_do_not_wait_for_the_first_index(api, home, monkeypatch):
+    monkeypatch.delenv("RECALL_AUTO_INDEX")
+    monkeypatch.setattr(first_read, "_PATIENCE_SECONDS", 0.05)
+    Chat(home).user("the queue drops jobs")
+    api.remember("The queue needs a limit", user=True)
+    listener = Listener(api, 0)
+    client = httpx.Client(follow_redirects=True, trust_env=False, verify=False)
+    with listener.in_background(), client:
+        with api.open(Archive).index.lock():  # as a long first read holds it
+            url = client.get(listener.keys.link()).url
+            page = text(client.get(url, params={"q": "queue"}))
+            assert "being archived" in page and "needs a limit" in page
+        deadline = time.monotonic() + 30
+        while "being archived" in (page := text(client.get(url, params={"q": "queue"}))):
+            assert time.monotonic() < deadline
+        assert "drops jobs" in page
 
 
 def test_bad_addresses_get_a_page_that_names_the_cause(site):

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from recall.core.context import Context
 from recall.mcp.stdio import ToolSet
 from recall.web.api import call_operation
+from recall.web.first_read import FirstRead
 from recall.web.guard import Guard
 from recall.web.keys import Keys
 from recall.web.openapi import description
@@ -40,6 +41,7 @@ def build_app(workers: Workers, keys: Keys) -> ASGIApp:
         exception_handlers={Exception: _unexpected},
     )
     app.state.workers, app.state.page_path = workers, keys.page_path
+    app.state.first_read = FirstRead()
     return Guard(app, keys)
 
 

@@ -33,7 +33,7 @@ class Workers:
             lent = self._idle.pop()
         except IndexError:
             lent = Context(self._ctx.home, cwd=self._ctx.cwd, env=self._env)
-            lent.progress = self._ctx.progress  # the first page may wait for the first index
+            lent.progress = self._ctx.progress  # the terminal shows the first index
         try:
             return work(lent.at())
         finally:

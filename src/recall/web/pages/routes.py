@@ -52,6 +52,8 @@ def _route(path: str, page: Page, method: str = "GET") -> Route:
 
         def answer(ctx: Context) -> Response:
             visit = Visit(ctx, request, body)
+            if method == "GET":
+                visit.is_archiving = request.app.state.first_read.spare(ctx)
             with visit.attempt():
                 return page(visit)
             return visit.render("problem.html")

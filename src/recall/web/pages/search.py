@@ -39,6 +39,8 @@ def _found(visit: Visit, limit: int) -> dict[str, Any]:
         **scope,
         **memory_filters(visit),
     }
+    if visit.is_archiving and not arguments.get("source_kind"):
+        arguments["source_kind"] = list(CHOICES["source_kinds"])  # asks for memories alone
     found = search(visit.ctx, typed, **arguments)
     last_word = re.search(r"(?<!\S)\w{2,}$", typed)
     if last_word and not _holds(found, last_word[0]):  # perhaps it is still being typed

@@ -28,6 +28,7 @@ class Visit:
         self.path: str = request.scope["path"].removeprefix(self.base)
         self.warnings: list[str] = []
         self.problem, self.status = "", 200
+        self.is_archiving = False  # for the first time, so chats have no index yet
         self._body = body
         ctx.warn = self.warnings.append
 
