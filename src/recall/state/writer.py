@@ -26,10 +26,11 @@ SUPERSEDED = "superseded"
 
 _SWEPT_PER_WRITE = 32
 _COUNTER_RANGE = range(-(2**63), 2**63)
+_CHILD = layout.CHILD[0]
 _DERIVED_FROM = {
     layout.MEMBER[0]: layout.SET_SIZE,
     layout.ENTITY[0]: layout.KIND_SIZE,
-    layout.CHILD[0]: STATUS_SIZE,
+    _CHILD: STATUS_SIZE,
 }
 
 
@@ -74,6 +75,9 @@ class Writer(Reader):
     def set_add(self, name: Name, member: Name, *, ttl: Ttl | None = None) -> bool:
         """Whether the member is new. If it is not, its expiry stays as it was."""
         path = path_of(layout.MEMBER, name, member)
+        if ttl is None and len(path) <= SHORT_PATH and self._txn.put(path, PLAIN, True, False):
+            self._account(path, b"", 1)
+            return True
         expires_ms = 0 if ttl is None else self._expiry(ttl)
         if self._txn.get(key_of(path)) is not None and self._find(path):
             return False
@@ -170,11 +174,16 @@ class Writer(Reader):
             old = self._txn.replace(key, stored)
         else:
             old = self._txn.replace(path, PLAIN + payload)
-        is_derived_from = path[0] in _DERIVED_FROM
-        if old is not None and (old[0] or is_derived_from):
-            self._unindex(path, old)
-        if is_derived_from:
-            self._account(path, payload, 1)
+        if old is None:
+            if path[0] in _DERIVED_FROM:
+                self._account(path, payload, 1)
+        elif path[0] == _CHILD:
+            had = (unwrap(path, old)[1] if old[0] else old[1:]).partition(SEPARATOR)[0]
+            if had != payload.partition(SEPARATOR)[0]:
+                self._account(path, had, -1)
+                self._account(path, payload, 1)
+        elif old[0]:
+            self._drop_expiry(path, unwrap(path, old)[2])
         if expires_ms:
             self._mark(layout.expiry_path(expires_ms, path))
 
@@ -187,15 +196,19 @@ class Writer(Reader):
                 path = layout.COLLECTION_SIZE + path[1 : path.rindex(SEPARATOR)]
                 collections[path] = collections.get(path, 0) + change
         for path, change in collections.items():
-            self._resize(path, change)
+            if change:
+                self._resize(path, change)
 
     def _resize(self, path: bytes, change: int) -> None:
-        if not change:
-            return
-        if size := self._number(path) + change:
+        key = path if len(path) <= SHORT_PATH else key_of(path)
+        stored = self._txn.get(key)
+        size = change if stored is None else change + NUMBER.unpack_from(stored, -8)[0]
+        if not size:
+            self._txn.delete(key)
+        elif stored is None:
             self._mark(path, NUMBER.pack(size))
         else:
-            self._txn.delete(key_of(path))
+            self._txn.put(key, stored[:-8] + NUMBER.pack(size))
 
     def _settle(self) -> None:
         self.store_tallies()
@@ -221,14 +234,14 @@ class Writer(Reader):
     def _delete(self, path: bytes) -> None:
         old = self._txn.pop(key_of(path))
         if old is not None:
-            self._unindex(path, old)
+            _, payload, expires_ms = unwrap(path, old)
+            self._drop_expiry(path, expires_ms)
+            if path[0] in _DERIVED_FROM:
+                self._account(path, payload, -1)
 
-    def _unindex(self, path: bytes, stored: bytes) -> None:
-        _, payload, expires_ms = unwrap(path, stored)
+    def _drop_expiry(self, path: bytes, expires_ms: int) -> None:
         if expires_ms:
             self._txn.delete(key_of(layout.expiry_path(expires_ms, path)))
-        if path[0] in _DERIVED_FROM:
-            self._account(path, payload, -1)
 
     def _account(self, path: bytes, payload: bytes, change: int) -> None:
         """Count an entry in or out of its set, its kind or its status."""
