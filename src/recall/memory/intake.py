@@ -47,10 +47,13 @@ def digest_of(content: str) -> str:
 
 
 def admitted(draft: Draft) -> Draft:
-    texts = [getattr(draft, name) for name in _TEXTS]
+    texts = [getattr(draft, name) for name in _TEXTS] + list(draft.scope_ids[:1])
     joined = "\0".join(texts)
     # One scan clears nearly every draft.
     if joined.count("\0") >= len(texts) or "\r" in joined or redact(joined) != joined:
+        if any(clean(scope_id) != scope_id for scope_id in draft.scope_ids):
+            # Masked, it would name another scope.
+            raise UsageError("the id of the session or project looks like a secret; give another")
         draft = draft._replace(**{name: clean(getattr(draft, name)) for name in _TEXTS})  # type: ignore[arg-type]
     draft = draft._replace(
         content=draft.content.lstrip("\ufeff").strip(),
@@ -58,7 +61,7 @@ def admitted(draft: Draft) -> Draft:
         subject=draft.subject.strip(),
         predicate=draft.predicate and clean_value(draft.predicate),
         metadata=draft.metadata and clean_value(draft.metadata),
-        files=draft.files and {p: mark for p, mark in draft.files.items() if clean(p) == p},
+        files=draft.files and clean_files(draft.files),
         citations=tuple((clean(session), number) for session, number in draft.citations),
     )
     if not draft.content:
@@ -91,6 +94,11 @@ def check_fields(memory: Draft | record.Memory) -> None:
 
 def clean(text: str) -> str:
     return redact(text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def clean_files(files: Mapping[str, str]) -> dict[str, str]:
+    """A masked path names no file, so that file is not watched."""
+    return {path: clean(mark) for path, mark in files.items() if clean(path) == path}
 
 
 def clean_value(value: Any, name: str = "", depth: int = 0) -> Any:

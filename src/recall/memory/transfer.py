@@ -89,7 +89,7 @@ def _load_memory(writer: Writer, entry: Mapping[str, Any]) -> bool:
         raise UsageError("a memory needs an id and at least one event")
     memory = writer.insert_row(_with_state(memory, entry))
     writer.cite(memory.id, draft.citations)
-    writer.join_pools(memory.id, entry["pools"])
+    writer.join_pools(memory.id, map(intake.clean, entry["pools"]))
     for event in entry["events"]:
         kind = intake.clean(event["kind"])
         writer.log(_with_state(memory, event), kind, event["reason"], int(event["at_ms"]))
@@ -114,6 +114,7 @@ def _with_state(memory: Memory, state: Mapping[str, Any]) -> Memory:
     words = "\0".join(value for value in values.values() if isinstance(value, str))
     if redact(words) != words:
         values = {k: intake.clean(v) if isinstance(v, str) else v for k, v in values.items()}
+    values["files"] = intake.clean_files(values["files"])
     changed = memory._replace(**values)
     intake.check_fields(changed)
     return changed

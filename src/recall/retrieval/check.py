@@ -35,7 +35,13 @@ def conflicts(ctx: Context, prompt: str, session: str = "", limit: int = 3) -> l
     store = ctx.open(MemoryStore)
     was_read_only, store.read_only = store.read_only, True
     try:
-        rulings = Checker(ctx, Filter(visible_scopes(ctx, session))).opposed(Request(prompt))
+        checker = Checker(ctx, Filter(visible_scopes(ctx, session)))
+        if rulings := checker.opposed(Request(prompt)):
+            from recall.core.redaction import redact
+
+            # A reason quotes the prompt in lower case, where no scan would know a secret again.
+            if (masked := redact(prompt)) != prompt:
+                rulings = checker.opposed(Request(masked))
     finally:
         store.read_only = was_read_only
     return [
@@ -91,7 +97,7 @@ class Checker:
 
     def of_key(self, claim_key: str, request: Request | None) -> Ruling:
         where = self._where._replace(claim_key=claim_key)
-        if not self._store.newest(where, 1):
+        if not self._store.select(where, limit=1):
             return no_decision("empty_family", claim_key)
         return rule_on(Family(claim_key, self._current(claim_key), None), request, self._test)
 
@@ -164,8 +170,7 @@ class Checker:
         return evaluate(predicate, self._ctx.project, now, self._validities)
 
     def _validities(self, claim_key: str) -> list[str]:
-        source, values = self._where._replace(claim_key=claim_key).sql()
-        return self._store.column(f"SELECT DISTINCT validity {source}", values)
+        return self._store.validities(self._where._replace(claim_key=claim_key))
 
 
 def _worst_first(rulings: Iterable[Ruling]) -> list[Ruling]:
