@@ -20,3 +20,11 @@ def test_a_decision_record_speaks_for_its_own_topic(api, request_text, conflict)
     for key, text in RECORDS.items():
         api.decide(text, claim_key=key)
     assert api.check(request_text)["conflict"] is conflict
+
+
+def test_a_record_that_removes_a_part_does_not_rule_out_the_whole(api):
+    text = "Remove the Elasticsearch proxy\n\nWe will exclude this Puppet code."
+    api.decide(text, claim_key="adr.0022-remove-the-elasticsearch-proxy")
+    assert not api.check("use Elasticsearch for search")["conflict"]
+    assert not api.check("use Puppet to install nginx")["conflict"]
+    assert api.check("add an Elasticsearch proxy")["conflict"]

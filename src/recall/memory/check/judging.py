@@ -129,6 +129,8 @@ def _is_brought_in(pair: Pairing, phrase: Phrase) -> bool:
 
 def _is_short_name(pair: Pairing, phrase: Phrase) -> bool:
     """'A modal' for modal dialogs, if the claim key or the spelling shows that to be its name."""
+    if pair.doctrine.is_record:  # its key is its whole title, which singles out no word
+        return False
     *modifiers, last = pair.position.terms
     first, *others = phrase.tokens
     is_code = last.text == "code" and all(token.stem in pair.knowledge.parts for token in others)

@@ -23,10 +23,8 @@ class Pairing:
         self.clause = clause
         self.position = position
         self.doctrine = doctrine
-        self.knowledge = knowledge = known()
-        # What a thing of this kind is called: "database" for Postgres.
-        self.usual_slot = {word for s in position.stems for word in knowledge.slots.get(s, ())}
-        self.familiar = doctrine.vocabulary | knowledge.hollow | knowledge.vague | self.usual_slot
+        self.knowledge = known()
+        self.familiar = doctrine.familiar(position)
         head = clause.frame.head
         self.deed = [head] if head and clause.kind not in (Kind.REMOVE, Kind.REPLACE) else []
 
@@ -34,7 +32,9 @@ class Pairing:
     def own_slot(self) -> set[str]:
         """Where the choice applies. Empty if that is everywhere, as for "the database"."""
         knowledge = self.knowledge
-        general = self.usual_slot | knowledge.everywhere | knowledge.hollow | knowledge.vague
+        general = (
+            self.position.usual_slot | knowledge.everywhere | knowledge.hollow | knowledge.vague
+        )
         is_stated_open = self.doctrine.slot and self.doctrine.slot <= general
         is_stated_open = is_stated_open or self.doctrine.slot & _PROJECT_WIDE
         return set() if is_stated_open else self.position.slot - general

@@ -30,6 +30,8 @@ class Position:
         self.terms = essential(tokens) if deed else _core(tokens)
         self.spelled = {token.stem for token in tokens}
         self.stems = {token.stem for token in self.terms}
+        # What a thing of this kind is called: "database" for Postgres.
+        self.usual_slot = {word for stem in self.stems for word in known().slots.get(stem, ())}
         self.deed = deed  # the "log" of "never log tokens"
         # Where it applies: "to main", "for the cache".
         self.scope = [one for one in setting if any(t.text not in _FRAMING for t in one.tokens)]
@@ -64,6 +66,14 @@ class Doctrine:
         for position in self.positions:
             if position.wanted:
                 position.slot |= self._slot_of(position, stated, inferred) - position.stems
+        self._familiar: dict[Position, set[str]] = {}
+
+    def familiar(self, position: Position) -> set[str]:
+        """The words that do not lead away from the position."""
+        if position not in self._familiar:
+            general = known().hollow, known().vague
+            self._familiar[position] = self.vocabulary.union(position.usual_slot, *general)
+        return self._familiar[position]
 
     def _slot_of(
         self, position: Position, stated: list[Position], inferred: list[Position]
@@ -72,7 +82,7 @@ class Doctrine:
             slots = (one for one in stated if one.wanted and not one.terms[0].is_name)
             return self.slot | {stem for one in slots for stem in one.stems}
         # With the subject SQLite and the key cache.backend, the text's "parser cache" is the slot.
-        usual = {word for stem in position.stems for word in known().slots.get(stem, ())}
+        usual = position.usual_slot
         same = (one for one in inferred if one.stems == position.stems)
         return {stem for one in same if one.slot & self.key - usual for stem in one.slot}
 
@@ -235,8 +245,9 @@ def _against(clause: Clause) -> Iterator[Position]:
     for phrase in clause.having(*AGAINST):
         is_object = phrase.role is Role.UNWANTED and not phrase.preposition
         is_everyday = len(phrase.tokens) == 1 and not phrase.tokens[0].is_proper
-        if is_everyday and phrase.is_definite and not clause.negated:
-            continue  # "remove the config" was done once, and bans nothing
+        is_particular = (is_everyday and phrase.is_definite) or not phrase.points_back
+        if is_particular and not clause.negated:
+            continue  # "remove the config" or "this Puppet code" was done once, and bans nothing
         if is_everyday and not verb and phrase.tokens[0].stem in known().generic:
             setting = clause.governing  # "as cents, never floats" rules them out only here
         elif is_object:

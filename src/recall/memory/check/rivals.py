@@ -87,7 +87,7 @@ def _is_slot(pair: Pairing, phrase: Phrase) -> bool:
     slots = [pair.doctrine.slot, *(one.stems for one in position.scope), pair.own_slot]
     is_whole = any((slot - hollow or slot) <= stems for slot in slots if slot)
     is_whole |= len(stems & position.slot) > 1 or bool(
-        stems & pair.usual_slot and not pair.own_slot
+        stems & pair.position.usual_slot and not pair.own_slot
     )
     return is_whole and pair.is_familiar(phrase)
 
@@ -96,7 +96,7 @@ def _names_the_slot(pair: Pairing, rival: Token) -> bool:
     """Beside a known rival, a part of the slot's name is enough."""
     own = pair.own_slot
     slot = pair.position.slot | pair.position.stems | pair.doctrine.key
-    slot = (slot if own else slot | pair.usual_slot) - pair.knowledge.vague
+    slot = (slot if own else slot | pair.position.usual_slot) - pair.knowledge.vague
     # "The billing service" is one of the "services", but an image cache is no parser cache.
     kinds = {
         one.tokens[-1].stem
