@@ -51,7 +51,7 @@ backup backup_restore distill embed_clear embed_index import_dump index migrate 
 pool_remove pool_sync pool_unbind pool_vouch publish repair rules_cleanup setup skill_install
 uninstall unpin untag worker config_unset
 """
-KEEPING_CREDENTIALS_ON_PURPOSE = "config_set pool_add"
+SETTINGS = "config_set pool_add"  # kept as typed, or they would not work
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_every_write_is_accounted_for():
         for name, function in all_operations().items()
         if traits(function).writes and ".state." not in function.__module__  # it keeps exact bytes
     }
-    others = f"{STORING_NO_FREE_TEXT} {KEEPING_CREDENTIALS_ON_PURPOSE}".split()
+    others = f"{STORING_NO_FREE_TEXT} {SETTINGS}".split()
     assert writes == {*WRITES, *others}
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from recall.core.locks import locked
 from recall.core.times import DAY_MS, now_ms
 from recall.memory.filters import Filter
+from recall.memory.record import Draft
 from recall.render.memory_search import searched
 from recall.retrieval import bounded, digest
 from recall.retrieval.candidates import Method
@@ -326,6 +327,30 @@ def test_a_long_history_is_read_a_hundred_at_a_time(api, put):
     rest = api.show(latest["history"][-1]["id"])
     assert (latest["history_truncated"], rest["history_truncated"]) == (True, False)
     assert rest["history"][-1]["id"] == first
+
+
+def test_a_long_query_still_finds_what_holds_only_its_common_words(put, store, monkeypatch):
+    monkeypatch.setattr("recall.memory.text._COMMON", 10)
+    put(*(f"cache entry {number}" for number in range(60)))
+    rare = put("the zeppelin hangar")
+    store.rebuild_index()
+    query = " ".join(["cache", "zeppelin", *(f"absent{letter}" for letter in range(45))])
+    assert [match.memory.id for match in store.search(query, Filter(), 1)] == [rare]
+    assert len(store.search(query, Filter(), 20)) == 20
+
+
+def test_a_short_page_of_the_past_mixes_changed_and_unchanged_in_order(api, store):
+    with store.writing(1000) as writer:
+        scope_ids = api.register_project().ids
+        drafts = [Draft(f"cache rule {number}", scope_ids) for number in range(60)]
+        ids = [writer.add(draft).memory.id for draft in drafts]
+    then = Filter(current=True, as_of_ms=1000)
+    assert store.newest(then, 1)[0].id == ids[-1]
+    api.forget(ids[-1])
+    api.supersede(ids[-3], "cache rule, corrected")
+    store.rebuild_index()
+    assert [memory.id for memory in store.newest(then, 4)] == ids[:-5:-1]
+    assert {match.memory.id for match in store.search("cache", then, 99)} == set(ids)
 
 
 def test_an_unknown_pool_is_named(api, cli, put):

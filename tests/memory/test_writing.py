@@ -264,3 +264,9 @@ def test_entries_carry_the_whole_store(api, store, project, tmp_path):
     assert list(dump_entries(copy)) == entries
     assert copy.newest(ANY_STATE) == store.newest(ANY_STATE)
     copy.close()
+
+
+def test_an_id_is_not_taken_for_the_text_of_a_correction(api, cli):
+    old, new = (api.remember(text)["id"] for text in ("Port 80", "Port 8080"))
+    assert f"mark {old} --superseded-by {new}" in cli("supersede", old, new, code=2).err
+    assert len(api.list_memories(current=True)) == 2

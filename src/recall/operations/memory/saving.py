@@ -1,5 +1,6 @@
 """Saving memories on purpose."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Unpack
 
@@ -168,6 +169,9 @@ def supersede(
     **origin: Unpack[Origin],
 ) -> Superseded:
     """Replace a memory with a corrected one, and link the two."""
+    if re.fullmatch("mem_[a-z2-7]+", new_id := content.strip()):
+        link = f"recall mark {id} --superseded-by {new_id}"
+        raise UsageError(f"give the corrected text; to link two memories, run `{link}`")
     ctx = drafts.in_project(ctx, origin)
     draft, _ = _drafted(ctx, content, origin, role, claim_key, id or "mem_")
     saved = _saved(ctx, draft._replace(stance=stance or "", subject=subject or ""))
