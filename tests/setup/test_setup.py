@@ -200,6 +200,18 @@ def test_no_hooks_registers_only_the_server(cli):
     assert {change["what"] for change in cli.json("setup", *ALL, "--no-hooks")["hooks"]} == {"mcp"}
 
 
+def test_an_agent_is_found_by_its_chats_alone(cli, home):
+    (home / ".local" / "share" / "opencode").mkdir(parents=True)
+    assert "opencode" in cli.json("setup", "--dry-run")["agents"]
+
+
+def test_onboard_without_answers_leaves_the_identity_alone(home):
+    path = write(home / ".recall" / "identity.md", "mine")
+    done = subprocess.run([EXECUTABLE, "onboard", "--yes"], capture_output=True, cwd=home)
+    assert done.returncode == 2 and b"no answers" in done.stderr
+    assert path.read_text() == "mine"
+
+
 def test_an_unknown_agent_is_refused(cli):
     assert "must be one of claude, codex" in cli("setup", "--agent", "vim", code=2).err
 

@@ -27,7 +27,8 @@ def connectable_hosts(ctx: Context, names: Sequence[str] | None = None) -> list[
 
 
 def is_installed(host: Host) -> bool:
+    """Its settings, its chats or its program are here."""
     path = host.env.get("PATH", "")
-    return os.path.isdir(host.settings_folder()) or any(
+    return any(map(os.path.isdir, (host.settings_folder(), *host.roots()))) or any(
         shutil.which(program, path=path) for program in host.programs
     )

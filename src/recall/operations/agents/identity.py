@@ -49,6 +49,8 @@ def onboard(
     given = {"name": name_in_git(ctx.cwd, ctx.env)} | {k: str(v) for k, v in answers.items()}
     if not (yes or answers):
         given = {name: ask(question, given.get(name, "")) for name, _, question in QUESTIONS}
+    if not any(map(str.strip, given.values())):
+        raise UsageError("there are no answers to write; give some, such as --name or --stack")
     text = identity_text(given)
     backup = "" if dry_run else save_identity(path, text)
     return {"path": path, "written": not dry_run, "backup": backup, "text": text}
