@@ -126,10 +126,12 @@ def test_two_drops_under_one_name_are_both_kept(cli, home):
 def test_a_drop_that_cannot_be_taken_is_named_and_left(cli, home):
     cli("config", "set", "--user", "history.exclude", "private")
     left = [
-        drop(home, "a.md", b"\xff\xfe"),
-        drop(home, "b.md", f"---\ncwd: {home}/private\n---\nx"),
+        drop(home, "a.md", b"caf\xe9 postgres://u:fakepw123@db/x"),
+        drop(home, "b.md", f"---\ncwd: {home}/private\n---\nkept {SECRET}"),
     ]
     drop(home, "c.md", "the good one")
     warnings = cli("distill").err
     assert all(path.exists() and path.name in warnings for path in left)
+    assert not any(b"fakepw123" in path.read_bytes() for path in left)
+    assert left[0].read_bytes().startswith(b"caf\xe9 postgres") and "kept" in left[1].read_text()
     assert cli.json("stats")["messages"] == 1

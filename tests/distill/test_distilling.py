@@ -205,6 +205,14 @@ def test_a_session_is_summed_up_once_and_only_the_latest_stay_current(cli, repo)
     ]
 
 
+def test_a_summary_quotes_the_request_without_its_instructions(cli, repo):
+    request = "Build an invoice export for the admin page."
+    prompt = f"{request} Let's use Redis for the queue. Don't commit yet."
+    report = "I've added an export of each invoice to the admin page."
+    run_worker(Chat(repo).turn(prompt, report, edits=["a.py", "b.py", "c.py"]), final=True)
+    assert current(cli, "--role", "summary")[0].endswith(f'Asked: "{request}"')
+
+
 def test_a_catch_up_finds_repeats_and_reversals_among_many(cli, repo):
     chat = Chat(repo).turn(DECISION)
     chat.turn("\n".join(f"Never touch table t{n} on Fridays." for n in range(45)))

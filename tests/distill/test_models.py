@@ -1,7 +1,9 @@
 import json
+from pathlib import Path
 
 import pytest
 
+from recall.worker.handoff import FINAL, requests_folder
 from tests.distill.chats import DAY, DECISION, Chat, current, memories, run_worker, stub_server
 
 PARAPHRASE = "The orders service uses PostgreSQL, not MongoDB."
@@ -30,6 +32,15 @@ def test_no_model_is_called_by_default(cli, repo, claude):
     cli("distill", "--again", "--old-history")
     assert current(cli) == [DECISION]
     assert claude.calls == []
+
+
+def test_a_thousand_queued_events_call_no_model(cli, repo, claude, home):
+    chat = Chat(repo).turn(DECISION)
+    folder = Path(requests_folder(str(home / ".recall")))
+    for number in range(1000):
+        (folder / f"{number}{FINAL}").write_text(str(chat.path))
+    assert run_worker()["ok"]
+    assert (current(cli), claude.calls, list(folder.iterdir())) == ([DECISION], [], [])
 
 
 def test_claude_runs_quietly_and_reads_each_message_once(cli, repo, claude, settings, monkeypatch):

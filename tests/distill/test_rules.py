@@ -1,4 +1,5 @@
 import time
+from pathlib import Path
 
 import pytest
 
@@ -10,107 +11,8 @@ from recall.distill.turns import turns
 from recall.history.blocks import Message
 
 TOOLS = None
-KEPT = """
-decision: We decided to use PostgreSQL instead of MongoDB for the orders service.
-decision: We’ve decided against GraphQL.
-decision: We agreed that refunds go through the ledger service.
-decision: Decision: store money as integer cents.
-decision: We're going with Kafka for the event bus.
-decision: We chose exponential backoff for the payment queue
-decision: Let's use Redis for the session cache.
-decision: let's switch to pnpm
-decision: Use Vitest instead of Jest.
-decision: We no longer use Redis; the queue moved to SQS.
-decision: We migrated the queue from RabbitMQ to SQS.
-decision: We'll use Tailwind for styling.
-decision: We decided to keep the monolith for now.
-decision: We use pnpm in this repo, not npm.
-decision: We don't support Python 3.8.
-decision: I decided to drop the admin panel from the first release.
-decision: We will not use Redis for caching because ops cannot run it.
-decision: We are not going to use Kubernetes.
-decision: We ruled out DynamoDB because of the cost.
-decision: Switch the orders service to MySQL.
-decision: Use Redis for the queue.
-decision: The queue moved to SQS.
-decision: Use Temporal instead of Airflow.
-constraint: Never commit directly to main.
-constraint: NEVER log access tokens!
-constraint: Always run the migrations before deploying.
-constraint: Always use pnpm, not npm.
-constraint: Never use `any` in TypeScript.
-constraint: Never use eval.
-constraint: From now on write commit messages in the imperative mood.
-constraint: All timestamps must be stored in UTC.
-constraint: The public API must not return internal ids.
-constraint: Don't use lodash in this project.
-constraint: Don't use Redis for the cache.
-constraint: Do not push to main without a review.
-constraint: We must support Node 18.
-constraint: The billing migration must run before deploy.
-constraint: Always process refunds through the ledger.
-constraint: Always bring the schema docs up to date.
-preference: I prefer tabs over spaces.
-preference: I prefer small pull requests with one commit each.
-preference: I don't like it when you add comments to obvious code.
-learning: Turns out the staging database rejects connections without TLS.
-learning: The root cause was a stale DNS cache on the workers.
-todo: TODO: add rate limiting to the login endpoint
-todo: Remind me to rotate the signing keys.
-todo: We need to upgrade Django before the next release.
-todo: We still need to write the invoice export.
-note: Remember that staging listens on port 5433.
-"""
-PASSED_OVER = """
-don't commit yet
-Don't push this to main yet.
-Do not edit any files, just explain.
-Never mind, leave the tests alone.
-never seen that error before
-It always fails on the second run.
-I always get a timeout from the proxy.
-the handler is never called
-hmm, always returns null
-the page loads, but never finishes rendering
-it starts but never connects to the database
-that should never happen
-The bug must be in the parser.
-The cache must have expired.
-The server must be down again.
-Have we decided to use PostgreSQL?
-Did we decide on Kafka for the event bus
-Why did we decide to use MongoDB?
-What if we decided to use MongoDB for orders?
-We haven't decided to use Redis.
-If we go with Kafka for the event bus, we need more machines.
-Maybe we should use Redis for the cache.
-Should we always run the migrations first?
-The README says never to commit directly to main.
-Add a test with the text "We decided to use PostgreSQL. Never use MongoDB." in it.
-Write a doc that explains why we chose PostgreSQL.
-Check that we never log access tokens.
-Find where we use Redis.
-Make sure the tests pass and we use Redis nowhere
-We decided to drop it.
-Let's go with that.
-Let's use a loop here.
-let's do the next one
-Use the Read tool instead of cat.
-Use UserService instead of the repository.
-Use Redis for now, just to test.
-I prefer the second one.
-I prefer the blue version.
-Always answer in French in this session.
-Reply with exactly: we decided to use PostgreSQL
-You are a code reviewer. Never approve a change without tests.
-/review always check the migrations
-Your answer must be under 100 words.
-Fix the TODO in parser.py
-Run the tests and commit.
-turns out I was wrong
-Explain: a header must always have a value.
-The data argument must support the buffer interface.
-"""
+KEPT = Path(__file__).with_name("kept.txt").read_text("utf-8")
+PASSED_OVER = Path(__file__).with_name("passed_over.txt").read_text("utf-8")
 
 
 def found(*texts):
@@ -233,6 +135,9 @@ def test_a_guess_or_a_failed_fix_is_no_lesson():
         ("We chose PostgreSQL over MongoDB for orders.", "We chose MongoDB for analytics.", False),
         ("We chose PostgreSQL for orders.", "We chose Kafka for orders.", False),
         ("We chose PostgreSQL for orders.", "We chose Redis for the orders cache.", False),
+        ("Use Redis, not Postgres, for sessions.", "We use Postgres.", False),
+        ("We chose PostgreSQL over MongoDB for orders.", "Let's use MongoDB.", True),
+        ("We use Postgres 16.", "We use Postgres.", False),
         ("Never log tokens.", "Never log passwords.", False),
     ],
 )
@@ -257,3 +162,9 @@ def test_repetitive_text_takes_no_quadratic_time(unit):
     text = f"we decided {unit * (200_000 // len(unit))} root cause"
     found(text, TOOLS, text)
     assert time.process_time() - started < 10
+
+
+def test_a_rule_about_a_kind_of_thing_counts_unless_it_is_part_of_a_specification():
+    rule = "Migrations must be reversible."
+    assert found(f"Add the orders table. {rule}", TOOLS, "Done.") == [("constraint", rule)]
+    assert found("The page lists each order. " * 40 + rule, TOOLS, "Done.") == []

@@ -12,6 +12,8 @@ from recall.memory.check.things import ALIASES, known
 
 _STANCES = {True: ("prefers", "requires"), False: ("rejects", "forbids")}
 _CHANGE_OF_MIND = r"(?i)\b(?:switch|instead|changed?|mov(?:e|ing)|migrat|replac|after all|revers)"
+# "We use X" says that X is used somewhere, which leaves "not X for the cache" standing.
+_STATE_OF_THINGS = r"(?i)(?:we use|our [\w ]+ is)\b(?!.*\b(?:now|everywhere|only)\b)"
 # A name that `check` does not know: Vite, AudioWorklet. Not a file, a symbol or a shouted word.
 _SPELLED_NAME = r"(?<![\w`/.@-])(?:[A-Z][a-z0-9]+){1,2}[A-Z]{0,3}(?![\w`/(]|\.\w)"
 _NOT_A_SYMBOL = (
@@ -71,9 +73,11 @@ def claim_of(role: str, text: str) -> Claim:
 
 def reverses(later: str, earlier: str) -> bool:
     is_change = bool(re.search(_CHANGE_OF_MIND, later))
+    is_sweeping = is_change or not re.match(_STATE_OF_THINGS, later)
     kept = {stand.thing for stand in stands(later) if stand.wanted}
     return any(
-        _turns_on(new, old) or (old.thing not in kept and _displaces(new, old, is_change))
+        _turns_on(new, old, is_sweeping)
+        or (old.thing not in kept and _displaces(new, old, is_change))
         for new in stands(later)
         for old in stands(earlier)
     )
@@ -135,8 +139,10 @@ def _is_same_place(first: frozenset[str], second: frozenset[str]) -> bool:
     )
 
 
-def _turns_on(new: Stand, old: Stand) -> bool:
-    is_there = _is_same_place(new.place, old.place) or (new.is_name and not new.place)
+def _turns_on(new: Stand, old: Stand, is_sweeping: bool) -> bool:
+    is_there = _is_same_place(new.place, old.place) or (
+        is_sweeping and new.is_name and not new.place
+    )
     return new.thing == old.thing and new.wanted != old.wanted and is_there
 
 
@@ -144,7 +150,7 @@ def _displaces(new: Stand, old: Stand, is_change: bool) -> bool:
     """Whether both want something for one job, which only one of the two can have."""
     knowledge = known()
     is_same_job = bool(new.job) and _is_same_place(new.job, old.job)
-    if not (new.wanted and old.wanted) or new.thing == old.thing:
+    if not (new.wanted and old.wanted) or new.thing <= old.thing:
         return False
     if any(old.thing & knowledge.rivals.get(stem, set()) for stem in new.thing):
         return _is_same_place(new.place, old.place)

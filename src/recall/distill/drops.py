@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from recall.core.context import Context
 from recall.core.errors import BusyError, DamagedStoreError, RecallError, describe_os_error
-from recall.core.files import read_text
+from recall.core.files import read_text, replace_file
 from recall.core.home import expand_user, private_folder
-from recall.core.redaction import redact
+from recall.core.redaction import redact, redact_bytes
 from recall.distill.captured import DROP_PATH, MAX_BYTES, Origin, archive_text, opening_digest
 from recall.history.archive import Archive
 from recall.history.erasure import is_destroyed
@@ -33,6 +33,8 @@ def take_drops(ctx: Context) -> tuple[list[str], list[str]]:
         except (BusyError, DamagedStoreError):
             raise
         except RecallError as error:
+            with suppress(OSError):
+                _mask(path)
             problems.append(str(error) if path in str(error) else f"{path}: {error}")
         except OSError as error:
             problems.append(describe_os_error(error))
@@ -69,6 +71,16 @@ def _take(ctx: Context, harness: str, path: str) -> list[str]:
     if _is_unchanged(path, before):
         os.remove(path)
     return [result["session_id"]]
+
+
+def _mask(path: str) -> None:
+    """A file that stays keeps all but its secrets. What a link leads to is not ours to change."""
+    before = os.stat(path)
+    if before.st_size <= MAX_BYTES and not os.path.islink(path):
+        with open(path, "rb") as file:
+            data = file.read()
+        if (masked := redact_bytes(data)) != data and _is_unchanged(path, before):
+            replace_file(path, masked)
 
 
 def _is_unchanged(path: str, before: os.stat_result) -> bool:

@@ -1,4 +1,4 @@
-"""The wordings by which people mark something as meant to last, and those that take it back."""
+"""The wordings by which people mark something as meant to last."""
 
 import re
 from enum import Enum, auto
@@ -12,6 +12,7 @@ class Force(Enum):
     PLAIN = auto()  # it counts in what the user typed, unless that is for the task at hand
     IF_NAMED = auto()  # and only if it is about a tool or a technique with a name
     IF_KNOWN = auto()  # and only if that name is a well-known one, or is set against another
+    IF_BRIEF = auto()  # and only in a short prompt: a long one specifies the work at hand
     IF_UNTOUCHED = auto()  # and only in a short prompt that set no work going
 
 
@@ -25,9 +26,12 @@ _WE = r"(?:we|i|(?:the|our|my) team)"
 _HAVE = r"(?:'ve| have| has| had)?(?: (?:all|just|now|also|already|finally|officially))?"
 _ARE = r"(?:'re| are|'m| am| is)(?: (?:now|also|still|definitely))?"
 _WILL = r"(?:'ll| will| won't|(?:'re| are)(?: not)? go(?:ing to|nna))(?: (?:just|now|also|only))?"
-_LETS = r"(?:let'?s|let us|we should|i want to|i'd like to)(?: (?:just|also|now|actually))?"
+_LETS = r"(?:let'?s|let us|we should|i(?: want|'d like)(?: us)? to)(?: (?:just|also|now|actually))?"
 _CHOOSE = r"(?:go with|stick (?:with|to)|standardi[sz]e on|settle on|adopt)"
-_CHANGE = r"(?:use|switch|move|migrate|drop|ditch|replace|keep|stop using|not use)"
+_CHANGE = (
+    r"(?:use|switch|move|migrate|drop|ditch|replace|keep|stop using|not use|stay (?:on|with)"
+    r"|go back to|store|host|deploy)"
+)
 _CLAUSE = r"(?:^|[,;:!] | - | — |\b(?:and|but|so|that|because) )(?:please )?"
 _HERE = r"(?:in|for|across) (?:this|our|the whole|the entire) (?:project|repo\w*|code ?base|app)"
 _LATER = (
@@ -36,11 +40,30 @@ _LATER = (
     r"(?:release|launch|ship|go live))"
 )
 _SEPARATOR = r"(?::| -| —) \S"
+# A noun without an article names a kind of thing, and what is said of a kind is a rule:
+# "commit messages", against "the commit message".
+_KIND = (
+    r"(?!(?:the|an?|th(?:is|at|ese|ose|em|ere|ey)|its?|m[ey]|your?|our|us|we|i|some\w*|other|both"
+    r"|one|two|three|\d+|what\w*|which\w*|how|when|if|to|too|so|more|now|x|all (?:the|of|th\w+"
+    r"|two|three|four|\d+))\b)"
+)
+_PLURAL = rf"(?:{_KIND}[\w-]+ ){{0,2}}{_KIND}(?:\w{{2,}}[^\Wsu]s|code|data|money)\b"
+_FOR_KINDS = rf" (?:for|in|to|into|on|from|across|inside) (?:all {_KIND}\w|{_PLURAL})"
+_EVERY = r"(?:all|every|each|any) (?!of|th)[^,;:]{3,40}"
+_MUST = r"(?:must|should|ha(?:s|ve) to|needs? to)"
+_PRACTISE = r"(?:us|add|put|stor|log|mock|commit|hard-?cod|expos|import|call|throw|swallow)"
 
 # The first that fits wins.
 _TABLE = (
     ("todo", Force.PLAIN, rf"^(?:todo|to-do|follow[- ]?up|action item|for later){_SEPARATOR}"),
-    ("todo", Force.PLAIN, rf"{_CLAUSE}(?:remind me to|(?:add|make|note) a to-?do(?::| to| for))"),
+    (
+        "todo",
+        Force.PLAIN,
+        rf"{_CLAUSE}(?:remind me to|(?:add|make|note) a to-?do(?::| to| for))"
+        r"|^(?:add|put) (?:\w+ )?(?:to|on) (?:the|my|our) (?:to-?do(?: list|s)?|backlog): "
+        r"|^todo (?!lists?|items?|comments?|apps?|is\b)\w"
+        rf"|{_CLAUSE}(?:{_LETS}|we(?:'ll| can)) (?:leave|defer|postpone|tackle) .{{8,}}{_LATER}",
+    ),
     (
         "todo",
         Force.PLAIN,
@@ -48,7 +71,11 @@ _TABLE = (
         rf"|don't forget to) .{{8,}}\b{_LATER}\b|^{_LATER},? {_WE}(?:'ll)? (?:need|have|should)\b",
     ),
     ("todo", Force.IF_UNTOUCHED, rf"{_CLAUSE}{_WE} still (?:need|have) to \w"),
-    ("decision", Force.DECLARED, rf"^(?:\w+ )?(?:decision|decided){_SEPARATOR}"),
+    (
+        "decision",
+        Force.DECLARED,
+        rf"^(?:(?:\w+ )?(?:decision|decided)(?: made| is final)?|final call){_SEPARATOR}",
+    ),
     ("constraint", Force.PLAIN, rf"^(?:\w+ )?(?:constraint|rule|convention|policy){_SEPARATOR}"),
     ("preference", Force.PLAIN, rf"^(?:my )?preference{_SEPARATOR}"),
     (
@@ -67,27 +94,56 @@ _TABLE = (
         "decision",
         Force.PLAIN,
         rf"\bi{_HAVE} (?:decided|settled on|opted|ruled out)\b|^decided (?:to|on|against)\b"
+        rf"|\bmade up (?:my|our) minds?\W+\w|\bwe{_ARE} (?:not|no longer|only) supporting\b"
         rf"|\bwe{_HAVE} (?:picked|rejected|adopted)\b"
         rf"|\b{_WE}{_ARE} (?:going with|sticking with|standardi[sz]ing on)\b"
-        rf"|\bwe{_WILL} {_CHOOSE}|\bwe (?:no longer|don't|do not|only) (?:use|support|allow)\b",
+        rf"|\bwe{_WILL} {_CHOOSE}"
+        r"|\bwe (?:no longer|don't|do not|won't|will not|only) (?:use|support|allow)\b",
     ),
     (
         "constraint",
         Force.PLAIN,
         r"\b(?:from now on|going forward|from here on|as a (?:general )?rule)\b"
         rf"|^in (?:the )?future\b|{_CLAUSE}(?:don't|do not) ever\b"
-        rf"|{_CLAUSE}(?:(?:remember|make sure|be sure) (?:to |you )|we )?(?:never|always) "
+        rf"|{_CLAUSE}(?:(?:remember|make sure|be sure|i want you) (?:to |you )|we )?"
+        r"(?:never|always) "
         r"(?!(?:mind|been|seen|heard|had|have|thought|knew|said|saw|got|get|the|an?|in|on|at|with"
         r"|true|false|null|empty|forget|end|see|seem)\b|\w+(?:[^e]ed|[^su]s|[^r]ing)\b)\w+ \S"
         r"|\b(?:must|should|shall) (?:never|always)\b(?! (?:happen|have \w+ed|have been))"
         r"|\bmust(?: not|n't| only)\b"
         r"|\b(?:is|are) (?:forbidden|banned|prohibited|off[- ]limits|mandatory)\b"
-        r"|\bwe(?:'re| are) not allowed to\b|\bunder no circumstances\b"
+        r"|\b(?:we|you)(?:'re| are) not allowed to\b|\bunder no circumstances\b"
         rf"|{_CLAUSE}(?:don't|do not|no|only|avoid) .*\b(?:{_HERE}|anywhere|ever\b)"
         rf"|^{_HERE},? (?:we|use|don't|do not|all|every|no)\b"
         rf"|{_CLAUSE}(?:don't|do not) (?:push|commit|merge)\b.* (?:to|into|on) (?:main|master)\b"
         r"|^(?:all|every|any|no|each) .{3,60}\bmust\b"
-        r"|\bwe (?:must|have to|need to) (?:support|stay|remain|keep supporting|comply)\b",
+        r"|\bwe (?:must|have to|need to) (?:support|stay|remain|keep supporting|comply)\b"
+        r"|\b(?:hard|strict|legal|firm) (?:requirement|constraint|rule)(?::| that| is)"
+        rf"|{_CLAUSE}(?:don't|do not|no) (?!continue|proceed|go|start|move on).*\bwithout "
+        r"(?:asking|checking with|(?:my |an? )?(?:explicit )?(?:approval|permission|review))"
+        rf"|{_CLAUSE}(?:don't|do not) (?:touch|modify|edit|change) .*"
+        r"\b(?:\w*generated|vendored|owns|owned by|frozen)\b"
+        r"|^(?:whenever|(?:every|each|any) ?time) you (?:add|change|touch|edit|modify|create|write)"
+        r" [^,]{3,}, (?:also |please )?(?:re)?(?:add|update|run|generate|bump|write|check|make)\b",
+    ),
+    (
+        "constraint",
+        Force.IF_BRIEF,
+        rf"^(?:{_EVERY}|{_PLURAL}) (?:(?:must|ha(?:s|ve) to) (?!pass|have \w+(?:ed|en)|be \w+ing)"
+        r"|should (?:not )?(?:follow|use|live|hit|depend|be (?:written|named|stored|kept))\b"
+        r"|(?:cannot|may not) (?:leave|contain|depend))"
+        rf"|^(?:{_EVERY} (?:should|needs?(?: to)?) (?:have|check|include|carry|an?)"
+        rf"|everything {_MUST} work|make sure (?:that )?every [\w ]{{2,30}} has) "
+        rf"|\b{_MUST} (?:(?:stay|remain|be|keep .{{3,30}}) (?:backwards?.compatible|under \d|stable"
+        rf"|compatible with)|use .*(?: for all {_PLURAL}|everywhere)|go through|run on \w+ \d)"
+        r"|\bwe (?:can't|cannot) (?:use|upgrade|add|depend on|store|ship|change) .* because\b"
+        rf"|{_CLAUSE}(?:(?:don't|do not|stop) {_PRACTISE}\w{{0,4}}|only use"
+        rf"|use (?!.* to ){_KIND}\S+)(?: [^,;]*)?(?:{_FOR_KINDS}| everywhere)"
+        rf"|{_CLAUSE}(?:(?:don't|do not) (?:use|commit|log|hard-?code) \.?{_PLURAL}"
+        rf"|avoid {_PLURAL}(?:\W*$|,| because)|no [^,;]{{3,30}} in \w+ code\b"
+        r"|we only (?:write|ship|deploy|accept|target) )"
+        r"|^(?:please )?write (?:all )?(?:commit messages|comments|doc\w*s) (?:in|as|with) "
+        r"|^before (?:every|each|any) (?:commit|push|release|deploy|merge|pr)\b",
     ),
     (
         "constraint",
@@ -99,17 +155,27 @@ _TABLE = (
     (
         "preference",
         Force.PLAIN,
-        rf"\b{_WE} (?:(?:really|much|generally|strongly|always|usually|personally) )?prefer\b"
-        r"(?! the (?!.* (?:over|to|for) ))"
+        rf"\b{_WE} (?:(?:really|much|generally|strongly|always|usually|personally|tend to) )?"
+        r"prefer\b(?! the (?!.* (?:over|to|for) ))"
         r"|\bi (?:always|never) (?:want|like)\b|\bmy preference is\b"
         r"|\bi (?:hate|dislike|don't like|do not like|like) (?:it )?when you\b"
-        r"|\bi like (?:my \w+|to keep)\b",
+        r"|\bi like (?:my \w+|to keep)\b"
+        r"|\bi (?:always|never) use\b|\bi favou?r\b|\bmy (?:preferred|favou?rite) [\w ]{3,30} is\b"
+        r"|\bi (?:(?:really|much|strongly) )?(?:like|hate|dislike|don't like|can't stand) "
+        rf"{_KIND}[\w-]+ {_PLURAL}|^i don't want {_PLURAL} that "
+        rf"|\bmy (?:\w+ )?style is "
+        rf"|\bi(?:'m| am) not a (?:big )?fan of {_PLURAL}"
+        rf"|\bi(?:'d| would) (?:much )?(?:rather|prefer)(?: you| we| to)? (?:have|use|see|write) "
+        rf"{_KIND}.* (?:than|over|instead of) "
+        r"|^(?:please )?keep (?:your )?(?:answers|replies|responses|explanations|commits|comments"
+        r"|commit messages|functions|prs|pull requests) (?:short|small|brief|concise|focused)",
     ),
     (
         "learning",
         Force.PLAIN,
         r"\bturn(?:s|ed) out\b|\bthe (?:root cause|culprit) (?:was|is)\b"
-        r"|\bthe (?:problem|issue|bug|fix|workaround|trick) was\b|\bwe learn(?:ed|t) that\b",
+        r"|\bthe (?:problem|issue|bug|fix|workaround|trick) was\b|\bwe learn(?:ed|t) that\b"
+        r"|\b(?:was|were) caused by\b|^(?:i )?(?:figured it out|found it): ",
     ),
     (
         "note",
@@ -120,14 +186,27 @@ _TABLE = (
     (
         "decision",
         Force.IF_NAMED,
-        rf"{_CLAUSE}{_LETS} (?:{_CHOOSE}|{_CHANGE}|do) |\bwe{_WILL} {_CHANGE} "
-        rf"|\b{_WE}{_ARE} (?:switching|moving|migrating|dropping|replacing)\b"
+        rf"{_CLAUSE}{_LETS} (?:{_CHOOSE}|{_CHANGE}|do) "
+        rf"|\b(?:we{_WILL}|the plan is to) {_CHANGE} "
+        rf"|\b{_WE}{_ARE} (?:switching|moving|migrating|dropping|replacing|going back|staying)\b"
+        r"|^we (?:deploy|host|build|test|run) (?:\w+ )?(?:with|on|to) (?!\w+day)"
+        r"|^our (?:\w+ )?(?:database|stack|backend|frontend|ci|orm|queue|package manager) is "
+        r"|^going with |^[\w ]{3,40} will be (?:written in|built (?:with|on)|handled by|hosted on) "
+        r"|^(?:forget|scrap|ditch) (?!about|it|that|the)[\w.]+[,;] "
         rf"|\bwe{_HAVE} (?:switched|moved|migrated|dropped|replaced|stopped using)\b"
         rf"|\bi{_HAVE} (?:chose|chosen|picked|went with)\b|\bwe(?: now)? use\b"
         rf"|\bwe{_ARE} (?:not )?using\b.* (?:for|instead|not|as|now)\b"
         r"|\b(?:this|our|the) (?:project|repo|codebase|team) uses\b"
         rf"|{_CLAUSE}(?:{_CHOOSE}|(?:switch|migrate) (?:\S+ ){{0,5}}to) "
         r"|^(?:the|our) [\w -]{3,40} (?:moved|migrated|switched) (?:from \S+ )?to ",
+    ),
+    (
+        "decision",
+        Force.IF_BRIEF,
+        rf"(?:{_CLAUSE}{_LETS}|\bwe{_WILL}) (?:{_CHOOSE} {_KIND}"
+        rf"(?!option|approach|plan)\S+ .*\bfor "
+        rf"|(?:store|keep|use|name) (?!things){_PLURAL} (?:as|in|for|with) "
+        rf"|use .*(?: for all {_PLURAL}|everywhere))",
     ),
     (
         "decision",
@@ -148,32 +227,14 @@ has_cue_word = mentions_any(
     |we .{0,20}(?:support|allow|keep)|from (?:now|here) on|going forward|in (?:the )?future|\bever\b
     |never|always|forbidden|banned|prohibited|off.limits|mandatory|circumstances|anywhere
     |(?:this|our|whole|entire) (?:project|repo|code ?base|app)|t (?:push|commit|merge)
-    |\bi.{0,12}(?:like|hate|rather|want to)|turn(?:s|ed) out|root cause|culprit|in mind|the record
+    |\bi.{0,12}(?:like|hate|rather|want)|turn(?:s|ed) out|root cause|culprit|in mind|the record
     |(?:problem|issue|bug|fix|workaround|trick) was|future reference|to self|\blet(?:.{0,3}s| us)\b
-    |switch|\bmov(?:ed|ing)|migrat|\b(?:we|i|team)\b.{0,24}(?:drop|ditch|replac|move|keep)"""
-)
-
-# Said before a cue, these make it a thought, a condition or someone else's words.
-UNSURE = re.compile(
-    r"\b(?:if|unless|whether|maybe|perhaps|probably|possibly|might|could|suppose|supposing|imagine"
-    r"|pretend|assum\w+|hypothetical\w*|wonder\w*|not sure|i (?:think|thought|guess|feel|believe)"
-    r"|haven't|have not|hasn't|didn't|did not|once|until|before|why|what|how|for example|e\.g"
-    r"|says?|said|claims?|suggest\w*|recommend\w*|told|writes?|wrote|reads|states|mentions"
-    r"|originally|initially|at first|used to|remind me|did)\b"
-    r"|\b(?:check|verify|confirm|make sure|ensure|find|explain|document|mention|assert)\b[^,;]*$"
-)
-QUESTION = re.compile(
-    r"\?[\s\"')!]*$|^(?:why|what|how|which|where|who|(?:can|could|should|shall|would|will|do|does"
-    r"|did|is|are|have|has) (?:we|i|you|it|they|there|this|that))\b"
-)
-# These tie a sentence to the task at hand.
-PASSING = re.compile(
-    r"\b(?:for now|yet|right now|this time|today|tonight|for the moment|at the moment|temporar\w+"
-    r"|for a (?:sec\w*|moment|minute)|real quick|until i|while i|just this|one-off|here(?! on)"
-    r"|(?:this|the current) (?:\w+ )?(?:turn|session|chat|conversation|task|fork|step|run|round|pr"
-    r"|experiment|exercise|test|one|case|plan|review|change|file|function|line|branch)"
-    r"|your (?:answer|response|reply|output|report|findings)|(?:sub-?agent|teammate)s?"
-    r"|arguments?|parameters?|(?:this|the) (?:method|constructor|caller)|subclass(?:es)?"
-    r"|above|below|the following|as follows|line \d+|(?:step|phase) \d"
-    r"|the (?:answer|response|reply|output|result|report|summary|plan) (?:must|should))\b"
+    |switch|\bmov(?:ed|ing)|migrat|\b(?:we|i|team)\b.{0,24}(?:drop|ditch|replac|move|keep|stay
+    |back|store|host|deploy|build|test|run|only|leave|defer|postpone|tackle|stand|doing|fan of)
+    |backlog
+    |will be|\bbefore |write |style is|make sure|allowed to|needs?\b
+    |final call|(?:my|our) mind|requirement|without|generated|vendored
+    |owns|owned|frozen|(?:whenever|time) you|should|(?:has|needs) to|can(?:no|.{1,3})t|may not|avoid
+    |\b(?:don.{1,3}t|do not|stop|only|no|keep|scrap|ditch) |favou?r|caused by|figured it|found it
+    |plan is to|\bour .{2,24} is |\bwe.{1,5} (?:not|no longer) supporting"""
 )

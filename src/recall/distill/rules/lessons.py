@@ -51,7 +51,7 @@ _GUESS = re.compile(
 # An agent's own slips, made and mended within a turn, teach nothing about the project.
 _OWN_SLIP = re.compile(
     r"(?i)\b(?:my|i (?:was|had|forgot|missed|used|didn't|accidentally|removed|put|ran)|typo|sed"
-    r"|old_string|the edit|lint|unused (?:import|variable)s?|sandbox\w*)\b"
+    r"|old_string|the edit|lint|unused (?:import|variable)s?|sandbox\w*|the mock)\b"
 )
 _RECITES = re.compile(
     r"(?i)\bmem_[a-z2-7]{4}|\b(?:(?:from|in|per|to) (?:my |the |your )(?:memory|memories|notes)"

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from recall.core.messages import PROMPT
 from recall.distill.candidate import OUTCOME, Candidate
 from recall.distill.noise import is_noise
+from recall.distill.rules.cues import CUES
+from recall.distill.rules.hedges import PASSING
 from recall.distill.rules.scan import mentions_any
 from recall.distill.sentences import sentences, shortened
 from recall.distill.terms import key_stems
@@ -42,7 +44,7 @@ _NOT_DONE = re.compile(
 _CHORE = re.compile(
     r"(?i)\b(?:lint\w*|typos?|format\w*|type[- ]check\w*|commit\w*|push\w*|pull|rebas\w+|branch"
     r"|(?:claude|agents)\.md|readme|changelog|gitignore|links?|imports?|here's|summary"
-    r"|the following|tests? (?:now )?pass|everything"
+    r"|the following|tests? (?:now )?pass|test files|everything|comprehensive|both|helpers?"
     r"|all (?:the )?(?:\w+ )?(?:errors|issues|tasks|tests))\b"
 )
 _PRIDE = re.compile(r"(?i)^(?:(?:i|we)(?:'ve| have)? )?(?:(?:just|now|also|successfully) )*")
@@ -86,10 +88,17 @@ def _request(turns: Sequence[Turn], before: int, done: str) -> str:
     for prompt in filter(None, (turn.prompt for turn in turns[:_MAX_PROMPTS])):
         if prompt.idx < before and not is_noise(prompt):
             typed = [each.text for each in sentences(prompt.text[:2000]) if not each.follows_paste]
-            opening = shortened(" ".join(typed), _REQUEST_CHARS).replace('"', "'")
+            asked = " ".join(filter(_only_asks, typed))
+            opening = shortened(asked, _REQUEST_CHARS).replace('"', "'")
             openings.append((len(key_stems(opening) & key_stems(done)), opening))
     shared, opening = max(openings, key=lambda pair: pair[0], default=(0, ""))
     return f' Asked: "{opening}"' if shared >= _MIN_DEED_TERMS else ""
+
+
+def _only_asks(sentence: str) -> bool:
+    """Quoted in a summary, an instruction would outlive its task and a decision its reversal."""
+    text = sentence.lower()
+    return not (PASSING.search(text) or any(cue.pattern.search(text) for cue in CUES))
 
 
 def _reports(message: Message, lines: int = _MAX_LINES) -> Iterator[str]:

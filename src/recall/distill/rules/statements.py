@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from recall.distill.candidate import Candidate
 from recall.distill.claims import chosen_names, has_rivals
 from recall.distill.noise import is_noise
-from recall.distill.rules.cues import CUES, PASSING, QUESTION, UNSURE, Cue, Force, has_cue_word
+from recall.distill.rules.cues import CUES, Cue, Force, has_cue_word
+from recall.distill.rules.hedges import PASSING, QUESTION, SMALL_TALK, UNSURE
 from recall.distill.sentences import Sentence, sentences, shortened, unmarked
 from recall.distill.terms import key_stems
 from recall.distill.turns import Turn
@@ -14,6 +15,7 @@ from recall.history.blocks import Message
 from recall.memory.record import GUIDANCE
 
 _TYPED_CHARS = 1500  # more prose than this is a pasted document, with a typed first line at most
+_BRIEF_CHARS = 1000
 _MAX_SENTENCE_CHARS = 420
 _CONTEXT_CHARS = 180
 _SELF_SUFFICIENT_TERMS = 2  # a choice with fewer telling words needs what it answered
@@ -21,7 +23,8 @@ _SELF_SUFFICIENT_TERMS = 2  # a choice with fewer telling words needs what it an
 _LEAD_IN = re.compile(
     r"(?i)^(?:(?:ok(?:ay)?|alright|right|well|fine|good|great|cool|yes|yeah|yep|no|nope|oh|hmm+|hey"
     r"|thanks|wait|sorry|important|note|actually|first|now)[,.!:]+ +|(?:ok(?:ay)?|so|and|but|also"
-    r"|btw|fyi|by the way|anyway|actually|just so you know|one more thing)\b[,:]? +)+"
+    r"|btw|fyi|by the way|anyway|actually|just so you know|one more thing|on second thoughts?"
+    r"|it's (?:important|essential|critical) that)\b[,:]? +)+"
 )
 _ERRAND = re.compile(
     r"(?i)(?:[;,]| -| —|,? (?:so|and))(?: (?:so|and|now|then))? (?:(?:can|could|would|will) you"
@@ -95,7 +98,7 @@ def _cue_of(text: str, turn: Turn, is_typed: bool) -> Cue | None:
     if len(text) > _MAX_SENTENCE_CHARS or text.endswith((":", ",")) or not has_cue_word(text):
         return None
     own_words = _QUOTED.sub("x", text).lower()
-    if QUESTION.search(own_words):
+    if QUESTION.search(own_words) or SMALL_TALK.search(own_words):
         return None
     for cue in CUES:
         if (is_typed or cue.force is Force.DECLARED) and (match := cue.pattern.search(own_words)):
@@ -116,8 +119,10 @@ def _holds(cue: Cue, text: str, own_words: str, turn: Turn) -> bool:
             return False
         names = chosen_names(text)
         return bool(names) if cue.force is Force.IF_NAMED else len(names) > 1 or has_rivals(text)
-    is_brief = bool(turn.prompt and len(turn.prompt.text) < _MAX_SENTENCE_CHARS)
-    return cue.force is Force.PLAIN or (is_brief and not turn.used_tools)
+    length = len(turn.prompt.text) if turn.prompt else 0
+    if cue.force is Force.IF_UNTOUCHED:
+        return length < _MAX_SENTENCE_CHARS and not turn.used_tools
+    return cue.force is Force.PLAIN or length < _BRIEF_CHARS
 
 
 def _in_context(text: str, said: list[Sentence], place: int) -> list[str]:
