@@ -76,6 +76,16 @@ def test_a_corrupt_file_is_left_as_it_is(decided, home, name):
     assert path.read_text() == "garbage " * 1000
 
 
+def test_every_event_survives_corrupt_stores_and_a_missing_transcript(decided, home):
+    paths = [
+        write(home / ".recall" / name, "garbage " * 1000)
+        for name in ("memory.db", "history.db", "local.db")
+    ]
+    assert {told(event) for event in (*EVENTS, "PreCompact", "SessionEnd")} == {""}
+    wait_for_worker(home / ".recall")
+    assert {path.read_text() for path in paths} == {"garbage " * 1000}
+
+
 def test_a_home_that_cannot_exist_is_no_failure(home):
     blocked = str(write(home / "file", "") / "recall")
     assert [told(event, RECALL_HOME=blocked) for event in EVENTS] == ["", "", ""]

@@ -43,6 +43,16 @@ def test_the_budget_and_the_host_s_limit_hold(cli, hook, home, budget):
         assert "(The file is longer.)" in text
 
 
+def test_of_200_decisions_the_most_important_lead_within_the_host_s_limit(api, cli, hook):
+    for number in range(200):
+        text = f"Rule {number}: " + "keep the ledger in order " * 40
+        api.remember(text, role="decision", importance=9 if number == 77 else 5)
+    cli("config", "set", "--user", "inject.max-chars", 50_000)
+    text = hook("SessionStart")
+    assert len(text.encode()) <= 9000
+    assert text.index("Rule ") == text.index("Rule 77:")
+
+
 def test_a_project_s_identity_counts_only_after_setup(cli, hook, home, project, monkeypatch):
     write(home / ".recall" / "identity.md", "I am Ana.")
     write(project / ".recall" / "identity.md", "I am the shop's maintainer.")
