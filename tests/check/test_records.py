@@ -28,3 +28,9 @@ def test_a_record_that_removes_a_part_does_not_rule_out_the_whole(api):
     assert not api.check("use Elasticsearch for search")["conflict"]
     assert not api.check("use Puppet to install nginx")["conflict"]
     assert api.check("add an Elasticsearch proxy")["conflict"]
+
+
+def test_ruling_out_a_version_leaves_the_thing_itself(api):
+    api.decide("We are dropping support for Python 3.9", claim_key="python")
+    assert api.check("use Python 3.9 for this script")["conflict"]
+    assert not api.check("let's use Python for this script")["conflict"]

@@ -25,7 +25,7 @@ def test_generated_files_are_current():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the examples are for a POSIX shell")
-@pytest.mark.parametrize("page", filter(commands_in, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(commands_in, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, home, tmp_path):
     for agent in (ROOT / "examples" / "history").iterdir():
         shutil.copytree(agent, home / f".{agent.name}")

@@ -50,6 +50,11 @@ def compose(
     return Digest(text, shown, is_truncated)
 
 
+def record_text(content: str) -> str:
+    """A decision record for one line: its title, then its decision, without images."""
+    return re.sub(r"!\[.*?\]\(.*?\)", "", content).replace("\n\n", ": ", 1)
+
+
 def _rooms(sizes: list[int], overheads: list[int], budget: int, handoffs: int) -> list[int]:
     wanted_by_rest = sum(sizes[handoffs:]) + sum(overheads[handoffs:])
     least = sum(overheads[:handoffs]) + _MIN_BODY * handoffs
@@ -67,8 +72,8 @@ def _body(result: Result, budget: int) -> str:
     text = result["content"][: budget + 1 if budget < sys.maxsize else None]
     if result["role"] in ("handoff", "source"):
         text = re.sub(r"(?m)^#{1,6} +(.+)$", r"\1:", text)
-    elif result["source_kind"] == "file":  # a decision record: its title, then its decision
-        text = re.sub(r"!\[.*?\]\(.*?\)", "", text).replace("\n\n", ": ", 1)
+    elif result["source_kind"] == "file":
+        text = record_text(text)
     text = one_line(text) + "…" * (len(result["content"]) > budget + 1)
     is_filler = result["lane"] == DOCUMENTS and budget < sys.maxsize
     return cut(text, _MAX_DOCUMENT) if is_filler else text

@@ -7,6 +7,7 @@ from recall.hosts.markup import strip_spans
 from recall.memory.filters import Filter
 from recall.memory.store import MemoryStore
 from recall.retrieval.check import Conflict, conflicts
+from recall.retrieval.digest import record_text
 from recall.retrieval.injection import NOTHING, Injection
 from recall.retrieval.injection_log import Told
 from recall.retrieval.relevance import strongly_relevant
@@ -53,17 +54,9 @@ def _conflict_line(conflict: Conflict) -> str:
     extracted = "extracted" * (memory.source_kind == "extracted")
     facts = (memory.id, memory.claim_key, memory.author, extracted, format_day(memory.created_ms))
     label = " ".join(one_line(fact, 48).replace("]", ")") for fact in facts if fact)
-    reason = one_line(_without_secrets(conflict.reason), 160)
-    return f"- [{label}] {one_line(memory.content, _MAX_DECISION_CHARS)}\n  Why: {reason}"
-
-
-def _without_secrets(reason: str) -> str:
-    """It quotes the prompt, and is logged. Plain words are spared the 4 ms that the scan takes."""
-    if all(word.isalpha() and len(word) < 16 for word in reason.replace(",", " ").split()):
-        return reason
-    from recall.core.redaction import redact
-
-    return redact(reason)
+    reason = one_line(conflict.reason, 160)
+    text = record_text(memory.content) if memory.source_kind == "file" else memory.content
+    return f"- [{label}] {one_line(text, _MAX_DECISION_CHARS)}\n  Why: {reason}"
 
 
 def _related(ctx: Context, prompt: str, session: str, told: Told) -> Injection:

@@ -26,6 +26,7 @@ def record(local: Local, entry: Entry, caller: str) -> bool:
 
     A host that runs both its own hooks and borrowed ones calls twice, by different commands.
     """
+    entry = entry._replace(session=_masked(entry.session))
     with local.transaction():
         is_recent = entry.session and local.value(
             "SELECT 1 FROM injections WHERE session = ? AND event = ? AND at_ms > ?",
@@ -50,7 +51,7 @@ class Told(NamedTuple):
 def told(local: Local, session: str) -> Told:
     ids: set[str] = set()
     sql = "SELECT event, shown FROM injections WHERE session = ? AND session != '' ORDER BY id"
-    rows = local.rows(sql, (session,))
+    rows = local.rows(sql, (_masked(session),))
     for event, shown in rows:
         ids = set() if event == "compact" else ids.union(shown.split())
     events = [event for event, _ in rows]
@@ -66,3 +67,12 @@ def latest(local: Local, limit: int, project_ids: tuple[str, ...], session: str)
         (*project_ids, session, limit),
     )
     return list(map(Entry._make, rows))
+
+
+def _masked(session: str) -> str:
+    """A UUID, as nearly all are, is spared the 4 ms that the scan takes to load."""
+    if not session.partition(":")[2].strip("0123456789abcdef-"):
+        return session
+    from recall.core.redaction import redact
+
+    return redact(session)

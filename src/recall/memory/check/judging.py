@@ -115,8 +115,10 @@ def _is_brought_in(pair: Pairing, phrase: Phrase) -> bool:
         stems |= {one.tokens[-1].stem for one in clause.having(Role.USED)}  # "state in a global"
     if not covers(terms, stems, loosely=True):
         return _is_short_name(pair, phrase)
-    if len(terms) > 1:
-        return True
+    if len(terms) > 1:  # ruling out Python 2 says nothing of Python
+        return all(token.stem in stems for token in terms if token.is_number) or any(
+            token.is_number for token in phrase.tokens
+        )
     own = next((token for token in phrase.tokens if token.stem == terms[0].stem), None)
     if own and (pair.position.is_name or own.named):
         is_same = own.text.rstrip("s") == terms[0].text.rstrip("s")  # not selection for select
