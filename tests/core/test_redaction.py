@@ -24,6 +24,28 @@ def test_each_kind_is_masked_and_named(kind):
         ("postgres://u:fakepw@db/x", "fakepw"),
         ("redis://:p@ss@cache:6379", "ss@cache"),
         ("API_KEY=abcdefgh", "abcdefgh"),
+        ("https://ghp_abcdefghij0123456789abcd:x-oauth-basic@host.test", "abcdefghij0123"),
+        ("https://" + "0123abcd" * 5 + "@host.test/repo", "0123abcd"),
+        ("mysql -u root -pfake99pw shop", "fake99pw"),
+        ("sshpass -p fake99pw ssh host", "fake99pw"),
+        ("curl -u admin:fake99pw https://host.test", "fake99pw"),
+        ("CREATE USER bob WITH PASSWORD 'fake99pw';", "fake99pw"),
+        ("Server=db;Uid=sa;Pwd=fake99pw;Database=x", "fake99pw"),
+        ("machine host.test login me password fake99pw", "fake99pw"),
+        ("<password>fake99pw</password>", "fake99pw"),
+        ("define('DB_PASSWORD', 'fake99pw');", "fake99pw"),
+        ("- name: DB_PASSWORD\n  value: fake99pw", "fake99pw"),
+        ("**Password:** fake99pw", "fake99pw"),
+        ("password: `fake99pw`", "fake99pw"),
+        ("API key: fake99pw", "fake99pw"),
+        ('const apiKey: string = "fake99pw";', "fake99pw"),
+        ("SECRET_KEY = b'fake99pw'", "fake99pw"),
+        ("--client-secret fake99pw", "fake99pw"),
+        ("MAPS_KEY=abcd1234efgh5678ijkl", "efgh5678"),
+        ("DEPLOY_TOKEN_PROD=abcd1234efgh5678ijkl", "efgh5678"),
+        ("https://host.test/a?sv=2020&sig=abcd1234efgh5678ijkl%3D", "efgh5678"),
+        ('{"auth": "dXNlcjpwYXNzd29yZDEyMw=="}', "pwYXNzd29y"),
+        ("aws_secret_access_key = /JalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY", "K7MDENG"),
         ("PASSWORD=$2b$12$abcdefgh", "abcdefgh"),
         ("password=swordfish", "swordfish"),
         ("db:\n  password: swordfish\n  host: x", "swordfish"),
@@ -64,6 +86,18 @@ def test_secrets_as_people_write_them(text, secret):
         "class='sk-spinner-double-bounce-child'",
         "the task-runner-configuration-for-tests file",
         "The token is expired",
+        "the secret is base64-encoded",
+        "token := oauth2.Token{AccessToken: access}",
+        'const ACCESS_TOKEN = "access_token";',
+        'labels = {password: "Password", newPassword: "newPassword"}',
+        "IMAGE_REL_TOKEN = 0x000D,",
+        "if(r.password=null,t.at(-1)!=r.check)throw Error(e)",
+        "token: str = Depends(oauth2_scheme)",
+        'CACHE_KEY = "user_account_id_v2_column"',
+        "TOKEN_PATH=/var/run/secrets/k8s/serviceaccount/token",
+        'env("DB_PASSWORD", "default")',
+        "docker run -u 1000:1000 image",
+        "mysql -u root -p shop2024",
     ],
 )
 def test_ordinary_code_is_left_alone(code):
@@ -79,3 +113,10 @@ def test_texts_joined_by_nul_stay_apart_and_valid(pieces):
     masked = redact_bytes(data)
     assert masked.count(b"\0") == data.count(b"\0")
     assert masked.decode().encode() == masked
+
+
+@pytest.mark.parametrize("lead", ["TOKEN=", "x://u:", "mysql -p", "token: `"])
+def test_no_character_in_a_value_stops_the_scan(lead):
+    for character in map(chr, range(256)):
+        masked = redact(f"{lead}a1b2c3{character}d4`@ then ghp_abcdefghij0123456789")
+        assert masked.endswith(" then [REDACTED:github_token]")

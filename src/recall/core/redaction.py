@@ -1,6 +1,7 @@
 """Masking secrets before text is stored, while ordinary code stays as it is.
 
-No pattern crosses a NUL byte, so many texts joined by NUL can be scanned in one pass.
+No pattern crosses a NUL byte, so many texts joined by NUL can be scanned in one pass. re2 finds a
+match and `re` takes it apart, so both must read a pattern alike: only `re` counts VT as a space.
 """
 
 import re
@@ -11,15 +12,40 @@ import re2
 
 _PEM_LINE = r"-----{} [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
 _SECRET_NAME = (
-    r"(?:token|secret|pass(?:word|wd|phrase)|_pass|_pwd"
+    r"(?:token|secret|pass(?:word|wd|phrase)|_pass|[_;]pwd|api key"
     r"|(?:api|access|private|secret|signing|encryption|master|account|auth)[_-]?key(?:_base)?)"
 )
 # A bare value holds few signs of assignment, so a long run of assignments is not scanned again
 # from each of them.
-_BARE = r"""[^\s\x00"'`=:]"""
+_BARE = r"""[^\s\v\x00"'`=:]"""
 _VALUE = (
-    r"""(?:"[^"\n\x00]*"|'[^'\n\x00]*'|\\"[^"\\\n\x00]*\\"|"""
+    r"""(?:b?"[^"\n\x00]*"|b?'[^'\n\x00]*'|\\"[^"\\\n\x00]*\\"|`[^\s\v\x00`]+`|"""
     rf"{_BARE}+(?:[=:]+{_BARE}*){{0,4}})"
+)
+_SIGN = (
+    r"\??: ?(?:&?str|[Ss]tring|bytes|Final) ?= ?|:\*\* |\*\*: "
+    r"""|\\?["']?\]?[ \t]*(?::=|=>|[:=])[ \t]*| is """
+)
+_VARIABLE = "(?:TOKEN|SECRET|PASSWORD|_KEY)"
+_LOGIN_OPTIONS = r"(?: -[uhP] ?[\w.$-]+| [\w-]+\.[\w.:-]+){0,3}"
+# Where commands, SQL and config files put a password without a sign of assignment.
+_PASSWORD_LEADS = (
+    rf"(?:mysql|mysqldump|mariadb){_LOGIN_OPTIONS} -p",
+    rf"(?:sshpass|docker login){_LOGIN_OPTIONS} -p ",
+    r""" (?:-u|--user) ["']?[\w.@-]+:""",
+    r"(?i:password|identified by) '",
+    r"(?i:<password>)",
+    r"login [\w.@-]+\s+password ",
+    rf"""{_VARIABLE}(?:["'], ?["']|"?\r?\n +value: )""",
+)
+# These names also hold harmless things, so only a value that looks generated is masked.
+_KEY_LEADS = (
+    rf"""{_VARIABLE}(?:_[A-Z]+)?(?:"? ?[=:] ?| )""",
+    r"secret_access_key ",
+    r"client-key-data: ",
+    r'"auth": ?',
+    r"[?&](?:key|sig)=",
+    r"Cookie: [\w.-]+=",
 )
 
 # Each of these is a secret from its first byte to its last.
@@ -29,12 +55,15 @@ _TOKENS = {
     + rf"(?:(?:[^\x00(-]|-[^\x00-])*{_PEM_LINE.format('END')}"
     + r"|(?:[^\x00A-Za-z]{1,16}n?[A-Za-z0-9+/=]{16,})+)",
     "anthropic_key": r"sk-ant-[\w-]{16,}",
-    "api_key": r"(?:\b|\\n)sk-[\w-]{20,}|xai-[A-Za-z0-9]{40,}|gsk_[A-Za-z0-9]{40,}",
+    "api_key": r"(?:\b|\\n)sk-[\w-]{20,}|xai-[A-Za-z0-9]{40,}|gsk_[A-Za-z0-9]{40,}"
+    + r"|(?:dop_v1_|shpat_)[0-9a-f]{32,}|(?:dckr_pat_|hvs\.C|AGE-SECRET-KEY-1)[\w-]{24,}",
     "aws_key": r"(?:AKIA|ASIA)[0-9A-Z]{16}\b",
     "github_token": r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,}",
     "gitlab_token": r"glpat-[\w-]{16,}",
     "slack_token": r"xox[abeprs]-[\w-]{10,}|xapp-\d-[\w-]{10,}"
     + r"|hooks\.slack\.com/services/[\w/]{20,}",
+    "discord_token": r"discord(?:app)?\.com/api/webhooks/\d+/[\w-]{30,}",
+    "telegram_token": r"\d{8,10}:AA[\w-]{30,}",
     "google_key": r"AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,}",
     "stripe_key": r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9]{24,}",
     "sendgrid_key": r"SG\.[\w-]{16,}\.[\w-]{16,}",
@@ -45,16 +74,31 @@ _TOKENS = {
 }
 # In each of these, the last group may be a secret, and what leads up to it is kept.
 _SETTINGS = {
-    "url_password": r"://?[^\s\x00/:@]*:([^\s\x00/]+)@",
+    "url_password": r"://?[^\s\v\x00/:@]*:([^\s\v\x00/]+)@",
     "bearer_token": r"(?i:bearer|authorization[\"']?: *[\"']?(?:basic|token)) +([\w.~+/=-]{8,})",
-    "secret": rf"(?i:({_SECRET_NAME}))(\\?[\"']?\]?[ \t]*(?::=|=>|[:=])[ \t]*| is )({_VALUE})",
-    "password": rf"--(password|passwd|token|api-key|secret)( )({_VALUE})",
+    "url_token": r"://([0-9a-f]{32,})@",
+    "secret": rf"(?i:({_SECRET_NAME}))({_SIGN})({_VALUE})",
+    "password": rf"--(?:[a-z]+-)?(password|passwd|token|api-key|secret)( )({_VALUE})",
+    "credential": rf"""(?:{"|".join(_PASSWORD_LEADS)})["']?([^\s\v\x00"'`<;,()\\]{{6,}})""",
+    "key": rf"""(?:{"|".join(_KEY_LEADS)})["']?(?:base64:)?([\w+/%-]{{20,}}=*)""",
 }
 _PATTERNS = _TOKENS | _SETTINGS
+_SHORTEST_TOKEN = 15
 
 _PLACEHOLDER = rb"(?i)\$[{(a-z_]|[%<{\[(*]|\d\*|x{3,}$|\.\.\.|\xe2\x80\xa6"
-_CODE = rb"[A-Za-z_][\w.?!:>-]*[(\[<]|[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+$|[-=!&~/]"
+_CODE = (
+    rb"[A-Za-z_][\w.?!:>-]*[(\[<]|[a-z]\w*\.[A-Z]\w*\{|[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+$|[-=!&~/]"
+)
 _TYPE_NAME = rb"[A-Z][A-Za-z0-9]{0,24}(?:Key|Token|Secret|Password)(?:[A-Z][a-z]+)*$"
+# A colour, a version, a type, a label, or the name of a field.
+_HARMLESS_LITERAL = (
+    rb"(?i)#[0-9a-f]{6}|\d{1,2}\.\d{1,2}|string\??|(?:new|old|current|confirm)?_?password"
+    rb"|(?:[a-z]+[_-])+token|(?:x-)?api[_-]?key"
+)
+_TECHNICAL_NAME = (
+    rb"(?i)(?=.*(?:token|password|passwd|key))[a-z_]+\d?|[a-z]+\d*_[a-z_]+|0x[0-9a-f]{1,8}"
+    rb"|(?:sha|base|utf|varchar)\d{1,3}[a-z-]*"
+)
 _PLAIN_WORD = (
     rb"(?i).*(?:pass|pwd|secret|token|key)|(?:none|null|nil|true|false|undefined|string|number"
     rb"|boolean|optional|required|unknown|object|changed|missing|invalid|incorrect|\d{1,5})$"
@@ -77,6 +121,11 @@ def redact_bytes(data: bytes, kinds: set[str] | None = None) -> bytes:
     while found := _scanner().search(data, position):
         kind, start, end = _secret_in(data, *found.span())
         position = end
+        # A token can stand in for the user's name, in front of the password.
+        lead = data[found.start() : start]
+        if len(lead) > _SHORTEST_TOKEN and (masked := redact_bytes(lead, kinds)) != lead:
+            pieces += (data[kept_from : found.start()], masked)
+            kept_from = start
         if kind:
             pieces += (data[kept_from:start], b"[REDACTED:%s]" % kind.encode())
             kept_from = end
@@ -120,6 +169,10 @@ def _secret_in(data: bytes, start: int, end: int) -> tuple[str, int, int]:
 def _is_placeholder(kind: str, value: bytes) -> bool:
     if kind == "url_password":
         return bool(re.fullmatch(rb"\$?\{.*\}|\$[A-Z_]+|<.*>|\[.*\]|%s|\*+", value))
+    if kind == "credential":
+        return bool(re.match(_PLACEHOLDER, value)) or not _looks_random(value)
+    if kind == "key":
+        return not _looks_generated(value)
     # "Bearer authentication" and "Bearer YOUR_TOKEN" are prose.
     return len(value) < 20 and bool(re.fullmatch(rb"[A-Za-z][a-z-]*\.?|[A-Z_]+", value))
 
@@ -128,19 +181,23 @@ def _assigned_secret(
     data: bytes, name: bytes, sign: bytes, first: int, last: int
 ) -> tuple[int, int]:
     """The place of a value given to a secret's name, or an empty place if it is only code."""
-    quote = re.match(rb"""\\?["']""", data[first:last])
-    if quote:
-        first, last = first + quote.end(), last - quote.end()
-        return first, last if _is_secret_literal(name, data[first:last]) else first
+    if quote := re.match(rb"""b?(\\?["'`])""", data[first:last]):
+        first, last = first + quote.end(), last - len(quote[1])
+        value = data[first:last]
+        # In prose, backticks hold the name of a thing more often than its value.
+        is_name = quote[1] == b"`" and (re.match(_CODE, value) or not _looks_random(value))
+        return first, last if _is_secret_literal(name, value) and not is_name else first
     raw = data[first:last]
     is_variable = name.isupper() and sign == b"="
-    value = re.split(rb"\\n" if is_variable else rb"\\n|&(?=\w+=)|;(?=\w)", raw)[0]
+    value = re.split(rb"\\n" if is_variable else rb"\\n|&(?=\w+=)|;(?=\w)|(?<=null),", raw)[0]
     value = value.rstrip(b",;:)}].")
     is_argument = raw[len(value) : len(value) + 1] in (b",", b")", b";", b"}")
     if len(value) < 4 or re.match(_PLACEHOLDER, value):
         is_secret = False
     elif is_variable and not is_argument:
         is_secret = not re.match(rb"(?i)[\w.]+[(\[]|(?:none|null|true|false|\d{1,5})$", value)
+    elif len(value) == 40 and re.fullmatch(rb"/[\w+/]+", value) and _looks_generated(value):
+        is_secret = True  # one AWS secret in 64 starts like a path
     elif re.match(_CODE, value) or re.match(_TYPE_NAME, value):
         is_secret = False
     elif _looks_random(value):
@@ -153,9 +210,11 @@ def _assigned_secret(
 
 
 def _is_secret_literal(name: bytes, value: bytes) -> bool:
-    if len(value) < 4 or re.match(rb"\$[{(A-Z]|%[s(]|[<{\[]|\*+$|x{3,}$|\.\.\.|\s", value):
+    if len(value) < 4 or re.match(
+        rb"\$(?:[{(]|[A-Z](?![a-z]+\d))|%[s(]|[<{\[]|\*+$|x{3,}$|\.\.\.|\s", value
+    ):
         return False
-    if re.fullmatch(rb"#[0-9a-fA-F]{6}|string\??|password", value):  # a colour, a type, a label
+    if re.fullmatch(_HARMLESS_LITERAL, value):
         return False
     if b" " in value:
         return b"pass" in name.lower() and not re.search(rb"(?i)pass(word|phrase)", value)
@@ -164,11 +223,20 @@ def _is_secret_literal(name: bytes, value: bytes) -> bool:
 
 
 def _looks_random(value: bytes) -> bool:
-    if re.fullmatch(
-        rb"(?i)[a-z_]*(?:token|password|passwd|key)[a-z_]*\d?|[a-z]+\d*_[a-z_]+", value
-    ):
+    if re.fullmatch(_TECHNICAL_NAME, value):
         return False
     return len(value) >= 6 and bool(re.search(rb"\d", value) and re.search(rb"[A-Za-z]", value))
+
+
+def _looks_generated(value: bytes) -> bool:
+    """Digits turn up among the letters more than once, as they do in no name or path."""
+    return (
+        any(
+            len(re.findall(rb"[A-Za-z]\d|\d[A-Za-z]", run)) > 1
+            for run in re.findall(rb"[A-Za-z0-9]{12,}", value)
+        )
+        or len(re.findall(rb"[a-z][A-Z]{2}|[A-Z]\d[A-Z]", value)) > 2
+    )
 
 
 def _is_bare_password(name: bytes, value: bytes) -> bool:
