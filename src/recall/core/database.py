@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import apsw
 
 from recall.core.errors import BusyError, DamagedStoreError, RecallError
-from recall.core.home import private_folder
+from recall.core.home import is_writable, private_folder
 from recall.core.locks import locked
 
 DEFAULT_WAIT_SECONDS = 30.0
@@ -26,6 +26,14 @@ class Schema(NamedTuple):
     page_size: int = 4096
 
 
+def _connect_frozen(path: str) -> apsw.Connection:
+    """For a file that nothing is writing to. It takes no lock and leaves no log."""
+    from pathlib import Path
+
+    uri = Path(path).absolute().as_uri() + "?immutable=1"
+    return apsw.Connection(uri, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
+
+
 class Database:
     """One connection. Opening it creates or migrates the file, and never overwrites one."""
 
@@ -36,9 +44,19 @@ class Database:
         self.schema = schema
         self.path = os.path.join(home, schema.filename)
         with self._named_errors():
+            # In a read-only folder SQLite cannot make a log, and needs none if there is none.
+            self._is_frozen = not (is_writable(home) or os.path.exists(self.path + "-wal"))
+            if self._is_frozen and schema.filename not in os.listdir(home):
+                self.connection = apsw.Connection(":memory:")
+                self.run(f"{self._steps_from(0)}; PRAGMA query_only = ON")
+                return
             if not os.path.exists(self.path):
                 self._create(wait_seconds)
-            self.connection = apsw.Connection(self.path, flags=apsw.SQLITE_OPEN_READWRITE)
+            self.connection = (
+                _connect_frozen(self.path)
+                if self._is_frozen
+                else apsw.Connection(self.path, flags=apsw.SQLITE_OPEN_READWRITE)
+            )
             self.connection.set_busy_timeout(int(wait_seconds * 1000))
             # Checked first: SQLite would take an emptied file for a new one and drop its log.
             if os.path.getsize(self.path) == 0:
@@ -58,7 +76,8 @@ class Database:
     def is_gone(self) -> bool:
         """Whether the file was deleted or swapped, so that writes through this would be lost."""
         try:
-            return os.stat(self.path).st_ino != self._inode
+            # A frozen connection sees no later change, so it serves one request.
+            return self._is_frozen or os.stat(self.path).st_ino != self._inode
         except FileNotFoundError:
             return True
 

@@ -19,6 +19,11 @@ def recall_home(env: "Mapping[str, str]") -> str:
     return os.path.abspath(expand_user(env.get("RECALL_HOME") or "~/.recall", env))
 
 
+def is_writable(folder: str) -> bool:
+    """False in a sandbox that lets an agent's commands read the home but not change it."""
+    return os.access(folder, os.W_OK) or not os.path.exists(folder)
+
+
 def private_folder(home: str, *names: str) -> str:
     """Create a folder under the home, and the home itself, for the owner alone."""
     path = os.path.join(home, *names)

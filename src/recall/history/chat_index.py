@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from tantivy import Document, FieldType, Query, SchemaBuilder
 
 from recall.core.errors import BusyError
+from recall.core.home import is_writable
 from recall.core.locks import locked
 from recall.core.messages import ECHO, PROMPT, REPLY, TOOL_CALL
 from recall.history import address, blocks
@@ -99,7 +100,7 @@ class ChatIndex:
     def reader(self) -> Reader:
         """Caught up with the archive, unless another process is busy doing just that."""
         usable = self._usable()
-        if usable and usable.position == self.head():
+        if usable and (usable.position == self.head() or not is_writable(self._archive.home)):
             return usable
         with suppress(BusyError), self.lock(0 if usable else LONG_WAIT_SECONDS):
             self.catch_up()

@@ -9,7 +9,7 @@ from recall.core import background
 from recall.core.config import is_switched_off
 from recall.core.context import Context
 from recall.core.errors import BusyError
-from recall.core.home import private_folder
+from recall.core.home import is_writable, private_folder
 from recall.core.locks import locked
 from recall.history.archive import Archive
 from recall.history.exclusions import Exclusions
@@ -89,7 +89,7 @@ def last_refresh_seconds(ctx: Context) -> float:
 
 
 def _is_automatic(ctx: Context) -> bool:
-    return not is_switched_off(ctx.env.get("RECALL_AUTO_INDEX"))
+    return not is_switched_off(ctx.env.get("RECALL_AUTO_INDEX")) and is_writable(ctx.home)
 
 
 def _is_stale(ctx: Context) -> bool:

@@ -12,7 +12,7 @@ import tantivy
 
 from recall.core.errors import RecallError
 from recall.core.files import replace_file
-from recall.core.home import private_folder
+from recall.core.home import is_writable, private_folder
 from recall.core.locks import locked
 from recall.search.matching import Field, Matcher
 from recall.search.words import analyzer
@@ -116,8 +116,8 @@ class TextIndex:
             meta = os.stat(os.path.join(path, "meta.json"))
             stamp = (folder, meta.st_ino, meta.st_mtime_ns, meta.st_size)
             if self._cached is None or self._cached[0] != stamp:
-                with _failing_as_damage():
-                    index = _with_analyzers(tantivy.Index.open(path))
+                with _failing_as_damage(), _lockable(path) as lockable:
+                    index = _with_analyzers(tantivy.Index.open(lockable))
                     self._cached = stamp, Reader(index, self._layout.text_fields)
         except (OSError, UnicodeError, DamagedIndexError):
             return None
@@ -172,6 +172,21 @@ class TextIndex:
             if entry.is_dir() and entry.name != folder:
                 with suppress(PermissionError):  # Windows, while a reader has it mapped
                     rmtree(entry.path)
+
+
+@contextmanager
+def _lockable(folder: str) -> Iterator[str]:
+    """Even to read, tantivy writes a lock file. Links elsewhere stand in for a read-only folder."""
+    if is_writable(folder):
+        yield folder
+        return
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="recall-") as links:
+        for entry in os.scandir(folder):
+            if not entry.name.endswith(".lock"):
+                os.symlink(entry.path, os.path.join(links, entry.name))
+        yield links
 
 
 def _analyzer_name(stemmed: bool) -> str:
