@@ -115,3 +115,18 @@ def test_open_resumes_in_the_sessions_folder(cli, home, tmp_path):
     cli("index")
     assert cli("open", "abc", "--print").out == f"cd '{folder}' && claude --resume abc123\n"
     assert f"ran --resume abc123 in {folder}" in spawn("open", "abc", PATH=str(tmp_path)).out
+
+
+def test_a_misspelt_agent_is_named(cli, chats):
+    assert "'claud'" in cli("find", "walrus", "--source", "claud").err
+    assert not cli("find", "walrus", "--source", "Claude-Code").err
+
+
+@pytest.mark.parametrize("typed", ['["/elsewhere", "~/clients"]', "./clients", "."])
+def test_exclusions_as_people_type_them(cli, home, typed):
+    Chat(home, "private", home / "clients" / "acme").user("walrus")
+    Chat(home, "public", "/work/shop").user("walrus")
+    cli("config", "set", "--user", "history.exclude", typed)
+    cli("index")
+    assert cli.json("stats")["sessions"] == 1
+    assert ids(cli.json("find", "walrus")) == ["public"]

@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall.history import proposals
+from recall.search.dates import named_periods
+from recall.search.query import parse_query
 from tests.chats import Chat
 
 TEXTS = {
@@ -192,3 +194,19 @@ def test_pasted_boilerplate_does_not_fill_the_page(api, home):
     api.index()
     hits = [hit["source_id"] for hit in api.find("where do we keep feature flags?")]
     assert hits.index("answer") <= 1 and len(hits) == 6
+
+
+@pytest.mark.parametrize(("word", "typed"), [("İstanbul", "istanbul"), ("Größe", "grosse")])
+def test_letters_that_change_length_when_folded(api, home, word, typed):
+    Chat(home).user(f"The {word} office")
+    api.index()
+    for query in (word, typed):
+        [hit] = api.find(query)
+        assert hit["snippet"] == f"The «{word}» office"
+
+
+def test_a_leap_day_and_a_count_of_days_name_periods():
+    assert named_periods("the outage on February 29")
+    [period] = named_periods("deploys in the last 3 days")
+    assert round((period.end_ms - period.start_ms) / 86_400_000) == 3
+    assert [clause.text for clause in parse_query("deploys past two weeks").clauses] == ["deploys"]

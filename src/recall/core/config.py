@@ -42,7 +42,7 @@ class Config:
         return self.text(key) == "true"
 
     def items(self, key: str) -> list[str]:
-        return [item.strip() for item in self.text(key).split(",") if item.strip()]
+        return items_in(self.text(key))
 
     def ignored(self) -> list[str]:
         """Keys in the files that have no effect, each with the reason."""
@@ -101,6 +101,14 @@ def spelled(value: object) -> str:
     if isinstance(value, list):
         return ",".join(map(str, value))
     return str(value).lower() if isinstance(value, bool) else str(value).strip()
+
+
+def items_in(text: str) -> list[str]:
+    """Separated by commas or lines, or typed as a JSON list."""
+    if text.startswith(('["', "['")) and text.endswith("]"):
+        text = text[1:-1]
+    items = (item.strip().strip("\"'") for item in text.replace("\n", ",").split(","))
+    return [item for item in items if item]
 
 
 def is_switched_off(value: str | None) -> bool:

@@ -118,6 +118,10 @@ class Archive:
     def is_empty(self) -> bool:
         return not self.db.value("SELECT 1 FROM sessions LIMIT 1")
 
+    def has_source(self, name: str) -> bool:
+        sql = "SELECT 1 FROM sessions WHERE id > ?1 || ':' AND id < ?1 || ';' LIMIT 1"
+        return bool(self.db.value(sql, (name,)))
+
     def get(self, session_id: str) -> Session | None:
         """The session with exactly this id."""
         found = self._sessions("id = ?", (session_id,))

@@ -39,10 +39,14 @@ def select(ctx: Context, archive: Archive, wanted: ChatFilter) -> Selection:
         since_ms = parse_time(wanted.since) if wanted.since else None
         before_ms = parse_time(wanted.before) if wanted.before else None
     sources = [name.strip().lower() for name in (wanted.source or "").split(",") if name.strip()]
+    sources = [_SOURCE_SPELLINGS.get(name, name) for name in sources + facets]
+    for name in sources:
+        if not archive.has_source(name):
+            ctx.warn(f"no session is from an agent called {name!r}; `recall stats` lists them")
     return Selection(
         folders=_folders_under(ctx, archive, wanted.repo) if wanted.repo else None,
         hidden_folders=list(filter(excluded, archive.folders())) if excluded else (),
-        sources=[_SOURCE_SPELLINGS.get(name, name) for name in sources + facets] or (),
+        sources=sources or (),
         since_ms=since_ms,
         before_ms=before_ms,
         tags=tags or (),

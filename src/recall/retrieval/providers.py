@@ -61,7 +61,7 @@ def chosen(ctx: Context, provider: str | None = None, model: str | None = None) 
     """The user's settings, unless overridden. A model that is set belongs to the set provider."""
     configured = ctx.config.text("embed.provider")
     provider = provider or configured
-    if model and provider == "local" and os.path.isdir(ctx.path(model)):
+    if model and provider == "local" and (model[0] == "." or os.path.isdir(ctx.path(model))):
         model = ctx.path(model)
     model = model or (ctx.config.text("embed.model") if provider == configured else "")
     return Choice(

@@ -13,7 +13,8 @@ _CALENDAR = (
     rf"\b(?:(?P<day>\d\d?){_DAY} (?:of )?)?{_MONTH}(?: (?P<late_day>\d\d?){_DAY})?"
     r"(?:,? (?P<year>20\d\d)\b)?"
 )
-_RELATIVE = r"\b(?:(last|past|this) |(an?|\d\d?|two|three|few) )(day|week|month|year)s?\b( ago)?"
+_COUNT = r"(an?|\d\d?|two|three|few) "
+_RELATIVE = rf"\b(?:(last|past|this) (?:{_COUNT})?|{_COUNT})(day|week|month|year)s?\b( ago)?"
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _COUNTS = {"a": 1, "an": 1, "two": 2, "three": 3, "few": 3}
 _CUES = (
@@ -70,7 +71,9 @@ def _calendar(text: str, now: datetime) -> list[tuple[datetime, datetime]]:
             continue
         month = [name[:3] for name in _MONTHS].index(match["month"][:3]) + 1
         for year in [int(match["year"])] if match["year"] else range(now.year - 5, now.year + 1):
-            start = datetime(year, month, int(day or 1))
+            start = datetime(year, month, 1) + timedelta(days=int(day or 1) - 1)
+            if start.month != month:  # the 29th of February, in most years
+                continue
             next_month = datetime(year + month // 12, month % 12 + 1, 1)
             spans.append((start, start + timedelta(days=1) if day else next_month))
     years = [] if spans else map(int, re.findall(r"\b(?:in|during|of) (20\d\d)\b", text))
@@ -83,8 +86,10 @@ def _relative(text: str, now: datetime) -> list[tuple[datetime, datetime]]:
         return [(midnight - timedelta(days=1), midnight)]
     if re.search(r"\btoday\b", text):
         return [(midnight, now)]
-    for which, count, unit, ago in re.findall(_RELATIVE, text):
+    for which, how_many, count, unit, ago in re.findall(_RELATIVE, text):
         length = timedelta(days=_UNIT_DAYS[unit])
+        if how_many:
+            return [(now - length * (_COUNTS.get(how_many) or int(how_many)), now)]
         if which:
             # "Last week" is the past seven days to some, and the calendar week before to others.
             return [(now - length * (2 if which == "last" else 1), now)]

@@ -49,7 +49,8 @@ class LocalModel:
         try:
             is_complete = fetched("tokenizer.json") and any(map(fetched, _MODEL_FILES))
         except Exception as error:  # its HTTP client's errors have no common base
-            raise EmbeddingError(f"cannot download the model {name}: {error}") from None
+            advice = "`--model FOLDER` takes a copy on this machine"
+            raise EmbeddingError(f"cannot download the model {name} ({error}); {advice}") from None
         if not is_complete:
             raise EmbeddingError(f"{name} has no ONNX model with a tokenizer.json; choose another")
 

@@ -11,6 +11,7 @@ from recall.search.query import Query, Term
 
 _MAX_MATCHES_PER_TERM = 12
 _GIST_CHARS = 20
+_WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzß0123456789"
 
 Match = tuple[int, int, int]  # start, end, and the number of the clause
 
@@ -32,6 +33,8 @@ class Highlighter:
         folded = _folded(text)
         found: list[Match] = []
         for number, root, pattern, stem in self._needles:
+            if "ß" in folded and "ss" in root:  # one letter here, and two in the term
+                root, pattern = "", pattern.replace("ss", "(?:ss|ß)")
             if root in folded:
                 spans = _spans(text, folded, re.compile(pattern), stem)
                 found += ((*span, number) for span in islice(spans, _MAX_MATCHES_PER_TERM))
@@ -101,12 +104,12 @@ def _spans(
             yield start, end
             continue
         part_end = word_end = end
-        while word_end < len(text) and folded[word_end].isascii() and folded[word_end].isalnum():
+        while word_end < len(text) and folded[word_end] in _WORD_CHARACTERS:
             word_end += 1
         while part_end < word_end and not text[part_end].isupper():
             part_end += 1
         for candidate in dict.fromkeys((word_end, part_end)):
-            if not stem or words.stem(text[start:candidate]) == stem:
+            if not stem or words.stem(folded[start:candidate]) == stem:
                 yield start, candidate
                 break
 
@@ -115,7 +118,7 @@ def _folded(text: str) -> str:
     """Lower case without accents, and of the same length."""
     if text.isascii():
         return text.lower()
-    for character in set(re.findall("[\xc0-\u024f\u1e00-\u1eff]", text)):
+    for character in set(re.findall("[\xc0-\xde\xe0-\u024f\u1e00-\u1eff]", text)):
         text = text.replace(character, ("".join(words.plain_words(character)) or character)[0])
     return text.lower()
 

@@ -119,6 +119,7 @@ def _camel_break() -> re.Pattern[str]:
 
 
 def _spaced(text: str) -> str:
+    text = text.replace("İ", "I")  # its lower case has a dot that folding leaves in the term
     if text.isascii() or not text.encode(errors="replace").translate(None, _OTHER_BYTES):
         return text
     from unicodedata import normalize

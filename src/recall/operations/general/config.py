@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypedDict
 
-from recall.core.config import setting_named, spelled
+from recall.core.config import items_in, setting_named, spelled
 from recall.core.context import Context
 from recall.core.settings import SETTINGS
 from recall.operations.declaration import Help, operation
@@ -62,6 +62,11 @@ def config_set(
     ctx: Context, key: Key, value: Annotated[str, Help("the new value")], *, user: ForUser = False
 ) -> Change:
     """Change a setting for this project, or with --user for all of them."""
+    if key == "history.exclude":  # the setting is read from other folders than this one
+        value = ",".join(
+            ctx.path(item) if item.replace("\\", "/").split("/")[0] in (".", "..") else item
+            for item in items_in(value)
+        )
     return _change(ctx, key, value, user)
 
 
