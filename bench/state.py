@@ -6,6 +6,7 @@ import os
 import random
 import time
 from collections.abc import Callable, Mapping, Sequence
+from itertools import cycle, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +72,8 @@ def time_python(folder: Path, names: Sequence[str], seed: int) -> None:
                 txn.put(name.encode(), VALUE)
                 cache.set(name, VALUE)
         scope = {"state": recall.state, "env": env, "cache": cache, "value": VALUE}
+        scope["has"] = dict(zip(stored, cycle(STATUSES)))
+        scope["after"] = dict(pairwise(STATUSES * 2))
         reads = {
             "raw lmdb": ("with env.begin() as txn: txn.get(key)", encoded[: len(stored)]),
             "kv get": ("state.kv_get(key)", stored),
@@ -98,7 +101,12 @@ def time_python(folder: Path, names: Sequence[str], seed: int) -> None:
             "set add, new": ("state.set_add('seen', key + str(next(serial)))", stored),
             "ctr incr": ("state.ctr_incr(key)", stored),
             "child put, new status": (
-                "state.child_put('pr', 'acme/app#42', 'comments', key, status='acted')",
+                "status = has[key] = after[has[key]]; "
+                "state.child_put('pr', 'acme/app#42', 'comments', key, status=status)",
+                stored,
+            ),
+            "child put, new attribute": (
+                "state.child_put('pr', 'acme/app#42', 'comments', key, {'n': str(next(serial))})",
                 stored,
             ),
             "diskcache": ("cache.set(key, value)", stored),

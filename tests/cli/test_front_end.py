@@ -50,7 +50,7 @@ def test_other_words_are_a_search(cli, home):
     Chat(home).user("fine tuning with --force")
     cli("index")
     assert cli.json("fine", "tuning")["sessions"][0]["snippet"].startswith("«fine» «tuning»")
-    assert len(cli.json("find", "--force")) == 1
+    assert len(cli.json("find", "--force", "-n1")) == 1
     assert cli.json("find", "tuning", "-force") == []
 
 

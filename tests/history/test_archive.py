@@ -3,10 +3,12 @@ import os
 import random
 import shutil
 import subprocess
+import sys
 import time
 
 import pytest
 
+from recall.history import writing
 from recall.history.archive import Archive
 from recall.history.intake import Intake
 from recall.hosts.base import Excerpt, Message
@@ -51,6 +53,23 @@ def test_a_rewrite_keeps_numbers_and_doubles_nothing(api, home):
     api.index()
     assert api.index(full=True)["messages_added"] == 0
     assert texts(api, chat.id) == ["one", "two", "three", "four", "one"]
+
+
+def test_stricter_masking_doubles_nothing_on_a_reread(api, home, monkeypatch):
+    chat = Chat(home).user("export DB_PASSWORD=hunter22")
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(writing, "redact_bytes", bytes)
+        api.index()
+    assert api.index(full=True)["messages_added"] == 0
+    assert len(texts(api, chat.id)) == 1
+
+
+def test_the_read_goes_on_if_the_indexing_process_dies(api, home, monkeypatch):
+    for _ in range(250):
+        Chat(home).user("heron")
+    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    api.index()
+    assert api.open(Archive).index.is_current()
 
 
 def test_streamed_text_grows_in_place_and_edits_are_kept(api):

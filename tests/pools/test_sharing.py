@@ -79,6 +79,8 @@ def test_a_binding_publishes_new_guidance_and_an_outbox_outlasts_an_outage(team)
         (result,) = sync_bound(alice)
         assert result["error"] and result["outbox"] == 2
         assert alice.pool_status()[0]["error"] == result["error"]
+        (found,) = (each for each in alice.doctor()["findings"] if each["check"] == "pools")
+        assert found["status"] == "note" and result["error"] in found["detail"]
     alice.decide("just in time", claim_key="last")
     alice.pool_unbind()
     alice.decide("too late", claim_key="late")
@@ -188,3 +190,13 @@ def test_leaving_and_joining_again_loses_and_doubles_nothing(team):
     assert (added["pulled"], added["skipped"], added["waiting"]) == (0, 0, 0)
     bob.sync()
     assert alice.standing() == bob.standing() == []
+
+
+def test_superseding_a_teammates_decision_leaves_one_current(team):
+    alice, bob = team.join("alice"), team.join("bob")
+    theirs = alice.decide("Queue on Redis", claim_key="queue")["id"]
+    alice.publish([theirs], pool="team")
+    bob.decide("Queue on SQS", claim_key="queue")
+    bob.sync()
+    merged = bob.supersede(theirs, "Queue on Postgres")["id"]
+    assert [each["id"] for each in bob.list_memories(claim_key="queue", current=True)] == [merged]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from recall import Recall
 from tests.support import spawn
 
 BINARY = bytes(range(256)) + b"\r\n"
@@ -161,6 +162,13 @@ def test_where_creates_nothing(cli, home):
     assert cli.json("where")["state"] == str(home / ".recall/state")
     assert cli("log").out == ""
     assert not (home / ".recall").exists()
+
+
+def test_nosync_comes_from_the_given_environment(home):
+    for name, env in (("synced", {}), ("unsynced", {"RECALL_NOSYNC": "1"})):
+        with Recall(home / name, env=env) as recall:
+            recall.kv_set("k", "v")
+            assert recall.state.environment.opened().flags()["sync"] == (not env)
 
 
 def test_nosync_and_sync(cli, api, monkeypatch):

@@ -128,11 +128,17 @@ def test_a_refused_correction_keeps_what_was_typed(site, shop):
     assert "hates" in page and "My long correction" in page
 
 
-def test_a_memory_outlives_its_checkout(site, shop):
+def test_a_memory_outlives_its_checkout(site, shop, home):
+    shop.pool_add("team", str(home / "pool.git"), author="dev@example.com")
     memory = shop.remember("Ports start at 3000")["id"]
+    todo = shop.remember("Add retries", role="todo")["id"]
     shutil.rmtree(shop.cwd)
     assert "Ports start" in text(site.get("timeline", params={"project": shop.cwd}))
     assert "Ports start" in text(site.get("", params={"project": shop.cwd, "q": "3000"}))
+    assert "Published" in text(site.post(f"memory/{memory}/publish", data={"pool": "team"}))
+    assert "Resolved by" in text(site.post(f"memory/{todo}/resolve", data={"outcome": "Added"}))
+    assert "Corrected" in text(site.post(f"memory/{memory}/correct", data={"content": "At 4000"}))
+    assert shop.show(shop.show(memory)["superseded_by"])["scope_id"] == shop.project.id
     assert "Retracted" in text(site.post(f"memory/{memory}/retract"))
 
 

@@ -155,6 +155,8 @@ def _sorted_arguments(
         elif flag in known:
             value = next(remaining, None) if known[flag].nargs != 0 and not equals else None
             options.append(argument if value is None else f"{flag}={value}")
+        elif argument[:2] in known and argument[2:].isdecimal():  # -n5
+            options.append(argument)
         elif re.fullmatch(r"--\w[\w-]*" if takes_text else r"--?[A-Za-z][\w-]*", flag):
             unknown.append(argument)
         else:

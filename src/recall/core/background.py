@@ -31,7 +31,10 @@ def start_detached(arguments: list[str], home: str, env: "Mapping[str, str]") ->
         ).pid
     # Importing subprocess would cost a hook 6 ms.
     silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
-    return os.posix_spawn(command[0], command, env, file_actions=silence, setsid=True)
+    try:
+        return os.posix_spawn(command[0], command, env, file_actions=silence, setsid=True)
+    except NotImplementedError:  # a Python built for an old C library, such as conda's
+        return os.posix_spawn(command[0], command, env, file_actions=silence, setpgroup=0)
 
 
 def reap(pid: int) -> None:

@@ -48,6 +48,8 @@ class Projects:
         """The project around `folder`. Writes nothing."""
         folder = root = os.path.realpath(folder)
         while not (checkout := checkout_at(root)) and not self._is_marked(root):
+            if not os.path.isdir(root) and (deleted := self._registered_id(root)):
+                return Project(root, self._linked([str(deleted)]), None, found=True)
             if os.path.dirname(root) == root:
                 return Project(folder, self._linked([_path_id(folder)]), None, found=False)
             root = os.path.dirname(root)

@@ -26,7 +26,7 @@ class Held:
         self._uids = [(first, blocks.uids_in(heads)) for first, heads in rows]
         if by_content and any(0 in uids for _, uids in self._uids):
             unnamed = (message for message in archive.messages(session) if not message.uid)
-            self._contents.update(hash((m.kind, m.ts, m.text)) for m in unnamed)
+            self._contents.update(hash((m.kind, m.ts, *masked([m.text]))) for m in unnamed)
 
     def sift(self, messages: Sequence[Incoming]) -> Sequence[Incoming]:
         """The new ones. One that continues a held message is merged into it."""
@@ -57,7 +57,8 @@ class Held:
             self._contents[key] -= 1
             return self._contents[key] >= 0
         versions = list(map(self._text, self._places[uid]))
-        if any(version.startswith(text) for version in versions):
+        # Masked again, since the rules may have learned more since it was stored.
+        if any(each.startswith(text) or masked([each]) == [text] for each in versions):
             return True
         if has_grown := text.startswith(versions[-1]):
             SessionWriter(self._archive).extend(self._session, self._places[uid][-1], text)

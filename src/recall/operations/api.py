@@ -17,7 +17,7 @@ class Recall(Context):
         """The state store itself: a wrapper would double the time of a read."""
         from recall.state.store import State
 
-        return self.open(State)
+        return State.of(self)
 
     def close(self) -> None:
         vars(self).pop("state", None)

@@ -5,7 +5,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import tantivy
@@ -170,8 +170,8 @@ class TextIndex:
         self._cached = None
         for entry in os.scandir(self._root):
             if entry.is_dir() and entry.name != folder:
-                with suppress(PermissionError):  # Windows, while a reader has it mapped
-                    rmtree(entry.path)
+                # A reader may put its lock file back, or on Windows still have a file mapped.
+                rmtree(entry.path, ignore_errors=True)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from recall.state.sharing import share
 from recall.state.writer import Writer
 
 if TYPE_CHECKING:
+    from recall.core.context import Context
     from recall.state.snapshots import Snapshots
 
 P = ParamSpec("P")
@@ -162,16 +163,20 @@ class View:
 class State(View):
     """Each call is one transaction. Threads, forks and other processes may all use it at once.
 
-    A write is on disk when it returns, unless `sync` is off or RECALL_NOSYNC is set.
+    A write is on disk when it returns, unless `sync` is off.
     """
 
-    def __init__(self, home: str, wait_seconds: float = 30.0, *, sync: bool | None = None) -> None:
-        if sync is None:
-            sync = os.environ.get("RECALL_NOSYNC", "").strip().lower() not in _SWITCHED_ON
+    def __init__(self, home: str, wait_seconds: float = 30.0, *, sync: bool = True) -> None:
         self.home = home
         self.folder = os.path.join(home, "state")
         self.wait_seconds = wait_seconds
         super().__init__(share(self.folder, sync=sync))
+
+    @staticmethod
+    def of(ctx: "Context") -> "State":
+        """The context's store, unsynced if its environment sets RECALL_NOSYNC."""
+        is_unsynced = ctx.env.get("RECALL_NOSYNC", "").strip().lower() in _SWITCHED_ON
+        return ctx.open(_unsynced if is_unsynced else State)
 
     def batch(self) -> AbstractContextManager[Writer]:
         """One transaction with the store's reads and writes. An exception undoes all of it."""
@@ -217,3 +222,7 @@ class State(View):
     child_del = _writing(Writer.child_del)
     child_supersede = _writing(Writer.child_supersede)
     sweep = _writing(Writer.sweep)
+
+
+def _unsynced(home: str, wait_seconds: float) -> State:
+    return State(home, wait_seconds, sync=False)

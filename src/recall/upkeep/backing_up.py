@@ -85,7 +85,7 @@ def take(
             elif whole:
                 _copy_database(ctx, schema, draft)
         if whole and "state" not in damaged:
-            state = ctx.open(State)
+            state = State.of(ctx)
             for problem in state_problems(state):
                 raise DamagedStoreError(problem)
             state.environment.opened()

@@ -38,5 +38,5 @@ def history_counts(ctx: Context) -> HistoryCounts:
 
 
 def state_counts(ctx: Context) -> dict[str, int]:
-    state = ctx.open(State)
+    state = State.of(ctx)
     return state.counts() if datafile.exists(state.folder) else {}

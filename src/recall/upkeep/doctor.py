@@ -15,6 +15,7 @@ from recall.history.archive import Archive
 from recall.hosts.registry import all_hosts
 from recall.memory.index import LAYOUT as MEMORY_INDEX
 from recall.memory.store import MemoryStore
+from recall.pools.ledger import Ledger
 from recall.retrieval.refresh import last_refresh_seconds
 from recall.search.index import TextIndex
 from recall.setup.checks import check_agents, check_capture
@@ -112,7 +113,7 @@ def check_history(ctx: Context) -> Iterator[Finding]:
 
 
 def check_state(ctx: Context) -> Iterator[Finding]:
-    state = ctx.open(State)
+    state = State.of(ctx)
     if problems := state_problems(state):
         yield from (finding("state", problem, "broken") for problem in problems)
     elif counts := census.state_counts(ctx):
@@ -125,6 +126,13 @@ def check_state(ctx: Context) -> Iterator[Finding]:
 def check_pools(ctx: Context) -> Iterator[Finding]:
     if found := databases.damage(ctx.home, POOLS):
         yield finding("pools", with_advice(found, POOLS), "broken")
+    elif Ledger.exists(ctx.home):
+        for pool in ctx.open(Ledger).pools():
+            synced = format_time(pool.synced_ms) if pool.synced_ms else "never"
+            detail = f"{pool.name} last synced {synced}"
+            if pool.error:
+                detail += f"; `recall pool sync` retries what failed since: {pool.error}"
+            yield finding("pools", detail, "note" if pool.error else "ok")
 
 
 def check_backups(ctx: Context) -> Iterator[Finding]:

@@ -49,7 +49,7 @@ def _entries(ctx: Context) -> Generator[dict[str, Any], None, None]:
     archive = ctx.open(Archive)
     with archive.db.snapshot():
         yield from history_transfer.dump_entries(archive)
-    state = ctx.open(State)
+    state = State.of(ctx)
     if datafile.exists(state.folder):
         yield from state.rows()
 

@@ -181,7 +181,7 @@ class _Import:
             return _each(entries, self._loader.load, archive.db.transaction)
 
     def _load_state(self, entries: list[Entry]) -> Outcomes:
-        return self._ctx.open(State).atomically(
+        return State.of(self._ctx).atomically(
             lambda writer: _each(entries, lambda entry: _load_state(writer, entry), nullcontext)
         )
 

@@ -24,7 +24,7 @@ def migrate(ctx: Context, *, dry_run: bool = False) -> list[Migration]:
     formats = {
         schema: databases.readable_format_of(ctx.home, schema) for schema in databases.SCHEMAS
     }
-    state = ctx.open(State)
+    state = State.of(ctx)
     if has_state := datafile.exists(state.folder):
         state.environment.opened()
     steps = []

@@ -52,7 +52,7 @@ def repair(ctx: Context, *, dry_run: bool = False) -> Repaired:
             damaged.append(found)
         else:
             sound.append(schema)
-    damaged += state_problems(ctx.open(State))
+    damaged += state_problems(State.of(ctx))
     if not dry_run:
         rebuild_derived(ctx, sound)
     verb = "would rebuild" if dry_run else "rebuilt"

@@ -61,7 +61,7 @@ def restore(ctx: Context, reference: str = "", only: Sequence[Part] = ()) -> Res
             repairing.renew_local(ctx)
         if LOCAL.filename in held:
             merge_local(ctx.local, databases.path_of(source, LOCAL))
-        set_aside = state_upkeep.restore(ctx.open(State), source) if "state" in stores else []
+        set_aside = state_upkeep.restore(State.of(ctx), source) if "state" in stores else []
         files = backing_up.copy_own_files(source, ctx.home) if "settings" in parts else []
     repairing.rebuild_derived(ctx, schemas)
     return {
@@ -88,7 +88,7 @@ def _staging(ctx: Context) -> Iterator[str]:
 
 def _damaged_stores(ctx: Context) -> tuple[str, ...]:
     names = [schema.filename for schema in databases.SCHEMAS if databases.damage(ctx.home, schema)]
-    return (*names, "state") if state_upkeep.problems(ctx.open(State)) else tuple(names)
+    return (*names, "state") if state_upkeep.problems(State.of(ctx)) else tuple(names)
 
 
 def _stage(ctx: Context, source: str, staged: str, held: list[Schema]) -> int:

@@ -115,10 +115,8 @@ def _is_brought_in(pair: Pairing, phrase: Phrase) -> bool:
         stems |= {one.tokens[-1].stem for one in clause.having(Role.USED)}  # "state in a global"
     if not covers(terms, stems, loosely=True):
         return _is_short_name(pair, phrase)
-    if len(terms) > 1:  # ruling out Python 2 says nothing of Python
-        return all(token.stem in stems for token in terms if token.is_number) or any(
-            token.is_number for token in phrase.tokens
-        )
+    if len(terms) > 1:
+        return True
     own = next((token for token in phrase.tokens if token.stem == terms[0].stem), None)
     if own and (pair.position.is_name or own.named):
         is_same = own.text.rstrip("s") == terms[0].text.rstrip("s")  # not selection for select
@@ -135,6 +133,8 @@ def _is_short_name(pair: Pairing, phrase: Phrase) -> bool:
         return False
     *modifiers, last = pair.position.terms
     first, *others = phrase.tokens
+    if last.is_number:  # ruling out Python 2 says nothing of Python
+        return False
     is_code = last.text == "code" and all(token.stem in pair.knowledge.parts for token in others)
     return (is_code or not (others or phrase.is_definite)) and any(
         first.text == term.text

@@ -174,7 +174,10 @@ def supersede(
         raise UsageError(f"give the corrected text; to link two memories, run `{link}`")
     ctx = drafts.in_project(ctx, origin)
     draft, _ = _drafted(ctx, content, origin, role, claim_key, id or "mem_")
-    saved = _saved(ctx, draft._replace(stance=stance or "", subject=subject or ""))
+    # Taking over a teammate's claim must not leave an earlier answer of one's own beside it.
+    is_teammates = ctx.open(MemoryStore).get(draft.supersedes).source_kind == "pool"
+    draft = draft._replace(stance=stance or "", subject=subject or "", replaces_claim=is_teammates)
+    saved = _saved(ctx, draft)
     return {
         **saved,
         "action": "supersede",

@@ -32,7 +32,7 @@ class Redirected(Context):
 def store(ctx: Context) -> State:
     if type(ctx) is Redirected:
         return ctx.store
-    state = ctx.open(State)
+    state = State.of(ctx)
     state.environment.refresh()  # a server outlives many changes to the files
     return state
 
