@@ -97,10 +97,7 @@ class Context:
     def config(self) -> "Config":
         from recall.core.config import Config
 
-        def project_file() -> str | None:
-            return self.project.own_file(".recall/config.json") if self.project.found else None
-
-        return Config(self.home, project_file)
+        return Config(self.home, self)
 
     def close(self) -> None:
         while self._stores:
