@@ -1,32 +1,26 @@
 """Settings in layers: the defaults, then the user's file, then the project's."""
 
 import os
+from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from recall.core.errors import RecallError, UsageError
 from recall.core.files import read_text, replace_file
 from recall.core.settings import SETTINGS, Setting
 
-if TYPE_CHECKING:
-    from recall.core.context import Context
-
-_PROJECT_FILE = os.path.join(".recall", "config.json")
 _MAX_BYTES = 1 << 20
 _TRUE = ("true", "yes", "on", "1")
 _FALSE = ("false", "no", "off", "0")
 
 
 class Config:
-    def __init__(self, home: str, ctx: "Context | None" = None) -> None:
-        """Without a context there is no project layer."""
+    def __init__(self, home: str, find_project_path: Callable[[], str | None]) -> None:
         self.user_path = os.path.join(home, "config.json")
-        self._ctx = ctx
+        self._find_project_path = find_project_path
 
     @cached_property
     def project_path(self) -> str | None:
-        project = self._ctx and self._ctx.project
-        path = project.own_file(_PROJECT_FILE) if project and project.found else None
+        path = self._find_project_path()
         return None if path == os.path.realpath(self.user_path) else path
 
     def lookup(self, key: str) -> tuple[str, str]:
@@ -94,15 +88,6 @@ class Config:
 
     @cached_property
     def _project_values(self) -> dict[str, object]:
-        # Most projects have no such file, and finding the project takes a search 3 ms.
-        folder = os.path.realpath(self._ctx.cwd) if self._ctx else ""
-        while (
-            not os.path.exists(path := os.path.join(folder, _PROJECT_FILE))
-            or path == self.user_path
-        ):
-            if os.path.dirname(folder) == folder:
-                return {}
-            folder = os.path.dirname(folder)
         return _read(self.project_path) if self.project_path else {}
 
 

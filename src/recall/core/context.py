@@ -97,7 +97,10 @@ class Context:
     def config(self) -> "Config":
         from recall.core.config import Config
 
-        return Config(self.home, self)
+        def project_file() -> str | None:
+            return self.project.own_file(".recall/config.json") if self.project.found else None
+
+        return Config(self.home, project_file)
 
     def close(self) -> None:
         while self._stores:

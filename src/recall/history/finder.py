@@ -37,34 +37,31 @@ class Request(NamedTuple):
     limit: int = 30
     per_session: int = 1  # 0 for no cap
     skipped_sessions: Collection[int] = ()
+    meaning: "Meaning | None" = None
 
 
-def find(
-    archive: Archive, request: Request, meaning: "Meaning | None" = None
-) -> tuple[list[Found], Query]:
+def find(archive: Archive, request: Request) -> tuple[list[Found], Query]:
     """The hits, and the query that found them: the request's own, or else a respelling."""
     try:
-        return _find(archive, archive.index.reader(), request, meaning)
+        return _find(archive, archive.index.reader(), request)
     except DamagedIndexError:
         with archive.index.lock():
             archive.index.catch_up(rebuild=True)
-        return _find(archive, archive.index.reader(), request, meaning)
+        return _find(archive, archive.index.reader(), request)
 
 
-def _find(
-    archive: Archive, reader: Reader, request: Request, meaning: "Meaning | None"
-) -> tuple[list[Found], Query]:
+def _find(archive: Archive, reader: Reader, request: Request) -> tuple[list[Found], Query]:
     with archive.db.snapshot():
         sessions = (
             None if request.selection == Selection() else set(archive.numbers(request.selection))
         )
-        if sessions == set() or not (request.query.clauses or meaning):
+        if sessions == set() or not (request.query.clauses or request.meaning):
             return [], request.query
         page = _Page(archive, request)
         scope = Scope(sessions, request.roles, page.full)
         page.fill(
             request.query,
-            Ranking(archive, reader, request.query, scope, meaning).candidates(),
+            Ranking(archive, reader, request.query, scope, request.meaning).candidates(),
         )
         if page.hits or not (query := _respelled(archive, reader, request.query)):
             return page.hits, request.query

@@ -2,19 +2,17 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from recall.core.caller import calling_session
 from recall.core.context import Context
 from recall.core.errors import UsageError
 from recall.core.files import is_within
 from recall.core.messages import ROLE_OF_KIND
+from recall.core.project import Project
 from recall.history.archive import Archive, Selection, Session
 from recall.history.tags import split_facets
 from recall.retrieval.refresh import exclusions
-
-if TYPE_CHECKING:
-    from recall.core.project import Project
 
 _SOURCE_SPELLINGS = {"claude-code": "claude", "cursor-agent": "cursor", "gemini-cli": "gemini"}
 
@@ -76,14 +74,14 @@ def roles_named(text: str | None) -> set[str]:
     return roles or set(ROLE_OF_KIND)
 
 
-def project_roots(ctx: Context, project: "Project") -> list[str]:
+def project_roots(ctx: Context, project: Project) -> list[str]:
     """Every place where the project is or was checked out."""
     known = ctx.projects.known_folders()
     others = [root for root, project_id in known.items() if project_id in project.ids]
     return list(dict.fromkeys([project.root, *others]))
 
 
-def project_folders(ctx: Context, archive: Archive, project: "Project") -> list[str]:
+def project_folders(ctx: Context, archive: Archive, project: Project) -> list[str]:
     """The folders of the project's sessions. A repository nested in it is another project."""
     known = ctx.projects.known_folders() | {project.root: project.id}
 

@@ -130,7 +130,7 @@ def _hits(ctx: Context, archive: Archive, request: "Request", method: Method) ->
     from recall.history.finder import find
 
     meaning = method.against(ctx, "chats", archive.meta("epoch"))
-    found, query = find(archive, request, meaning)
+    found, query = find(archive, request._replace(meaning=meaning))
     hits = []
     for rank, (session, message, excerpt, has_all_terms, copies) in enumerate(found, 1):
         hit = _hit(session, rank)

@@ -1,7 +1,7 @@
 """How a query is to be answered: by keywords, by meaning, or by both."""
 
 import os
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from recall.core.context import Context
 from recall.core.errors import RecallError
@@ -19,7 +19,7 @@ _MAX_QUERY_CHARS = 2000
 class Method(NamedTuple):
     backend: str = "fts"  # fts, hybrid or semantic
     fallback: str = ""  # why keywords stood in
-    vector: Any = None  # a Matrix; a forward reference here would cost every search 1 ms
+    vector: "Matrix | None" = None
 
     def against(
         self, ctx: Context, store: Literal["chats", "memories"], epoch: str

@@ -184,7 +184,7 @@ def _index(ctx: Context, report: SetupReport) -> None:
 
 
 def _is_set_by_user(ctx: Context, key: str) -> bool:
-    return Config(ctx.home).lookup(key)[1] == "user"
+    return Config(ctx.home, lambda: None).lookup(key)[1] == "user"
 
 
 def _is_approved(ctx: Context, plan: Plan) -> bool:

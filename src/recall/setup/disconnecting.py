@@ -88,7 +88,7 @@ def _unmark(root: str, receipts: Receipts) -> None:
 
 
 def _unset_distilling(ctx: Context, receipts: Receipts) -> None:
-    config = Config(ctx.home)
+    config = Config(ctx.home, lambda: None)
     if config.flag(DISTILLING):
         config.change(DISTILLING, None, user=True)
     receipts.enabled_distilling = False
