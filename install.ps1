@@ -12,13 +12,12 @@ function Assert-Success([string]$step) {
 
 # Agents' settings name the path in $app, so an upgrade keeps it.
 if (-not (Test-Path (Join-Path $scripts 'python.exe'))) {
-    $python = Get-Command py, python -CommandType Application -ErrorAction SilentlyContinue |
-        Where-Object {
-            & $_.Source -c 'import sys; sys.exit(sys.version_info < (3, 11))' | Out-Null
-            $LASTEXITCODE -eq 0
-        } | Select-Object -First 1
-    if (-not $python) { throw 'install.ps1: recall needs Python 3.11 or newer' }
-    & $python.Source -m venv $app
+    # 3.14 comes first, since search by meaning needs libraries that have no build for 3.15.
+    $probe = 'import sys; sys.version_info >= (3, 14) and print(sys.executable)'
+    $python = { py -3.14 -c $probe }, { py -c $probe }, { python -c $probe } |
+        ForEach-Object { try { & $_ 2>$null } catch {} } | Select-Object -First 1
+    if (-not $python) { throw 'install.ps1: recall needs Python 3.14 or newer' }
+    & $python -m venv $app
     Assert-Success 'creating the environment'
 }
 & (Join-Path $scripts 'python.exe') -m pip install --quiet --upgrade $Source

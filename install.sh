@@ -11,14 +11,19 @@ fail() {
   exit 1
 }
 
+is_suitable() {
+  "$1" -c 'import sys, compression.zstd; sys.exit(sys.version_info < (3, 14))' 2>/dev/null
+}
+
+# 3.14 comes first, since search by meaning needs libraries that have no build for 3.15.
 python=
-for name in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11}; do
-  if "$name" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+for name in ${PYTHON:-python3.14 python3 python3.15}; do
+  if is_suitable "$name"; then
     python=$name
     break
   fi
 done
-[ -n "$python" ] || fail "recall needs Python 3.11 or newer; install it, or set PYTHON"
+[ -n "$python" ] || fail "recall needs Python 3.14 or newer, built with zstd; install it, or set PYTHON"
 
 for command in recall recall-mcp; do
   if [ -e "$bin/$command" ] && [ "$(readlink "$bin/$command")" != "$app/bin/$command" ]; then
@@ -27,7 +32,7 @@ for command in recall recall-mcp; do
 done
 
 # Agents' settings name the path in $app, so an upgrade keeps it.
-"$app/bin/python" -c '' 2>/dev/null || "$python" -m venv --clear "$app"
+is_suitable "$app/bin/python" || "$python" -m venv --clear "$app"
 "$app/bin/python" -m pip install --quiet --upgrade "$source"
 mkdir -p "$bin"
 ln -sf "$app/bin/recall" "$app/bin/recall-mcp" "$bin/"

@@ -16,7 +16,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import httpx
+import httpx2
 
 from bench import harness
 from bench.memory import TOOLS, Corpus
@@ -128,7 +128,7 @@ def mcp_caller(name: str, call_tool: Callable[..., str]) -> Caller | None:
 
 
 @contextmanager
-def http_client(env: harness.Env, project: Path) -> Iterator[httpx.Client]:
+def http_client(env: harness.Env, project: Path) -> Iterator[httpx2.Client]:
     command, pipe = (
         [harness.RECALL, "serve", "--json", "--port", "0", "--attached"],
         subprocess.PIPE,
@@ -137,7 +137,7 @@ def http_client(env: harness.Env, project: Path) -> Iterator[httpx.Client]:
         assert server.stdout
         address = json.loads(server.stdout.readline())
         headers = {"Authorization": f"Bearer {address['token']}"}
-        with httpx.Client(
+        with httpx2.Client(
             base_url=address["url"], headers=headers, trust_env=False, timeout=60
         ) as client:
             yield client

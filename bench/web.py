@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-import httpx
+import httpx2
 
 from bench import harness
 from bench.history import COMMON_WORDS, PROJECT, generated_home, planted
@@ -133,13 +133,13 @@ def page_paths(home: Path, megabytes: int) -> Paths:
 
 
 @contextmanager
-def signed_in(home: Path) -> Iterator[httpx.Client]:
+def signed_in(home: Path) -> Iterator[httpx2.Client]:
     command = [harness.RECALL, "ui", "--no-open", "--json", "--port", "0"]
     env = harness.clean_env(home)
     with subprocess.Popen(command, env=env, cwd=home / "project", stdout=subprocess.PIPE) as server:
         assert server.stdout
         try:
-            with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as client:
+            with httpx2.Client(follow_redirects=True, trust_env=False, timeout=60) as client:
                 client.base_url = client.get(json.loads(server.stdout.readline())["url"]).url
                 yield client
         finally:

@@ -1,8 +1,9 @@
 """Fake secrets of every supported kind, and a search for them in everything recall stores."""
 
+from compression import zstd
+
 import apsw
 import tantivy
-import zstandard
 
 
 def planted_secrets(salt):
@@ -37,9 +38,7 @@ def everything_stored(folder):
     parts = [path.read_bytes() for path in folder.rglob("*") if path.is_file()]
     for path in folder.glob("history.db"):
         db = apsw.Connection(str(path))
-        parts += [
-            zstandard.decompress(texts) for (texts,) in db.execute("SELECT texts FROM blocks")
-        ]
+        parts += [zstd.decompress(texts) for (texts,) in db.execute("SELECT texts FROM blocks")]
         db.close()
     for meta in folder.glob("index/*/*/meta.json"):
         searcher = tantivy.Index.open(str(meta.parent)).searcher()

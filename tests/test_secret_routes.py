@@ -5,7 +5,7 @@ import os
 from contextlib import closing, suppress
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from recall import Recall
@@ -291,7 +291,9 @@ def test_http(shop):
     with listener.in_background():
         keys = listener.keys
         headers = {"authorization": f"Bearer {keys.token}"}
-        with closing(httpx.Client(base_url=keys.address, headers=headers, trust_env=False)) as http:
+        with closing(
+            httpx2.Client(base_url=keys.address, headers=headers, trust_env=False)
+        ) as http:
             for name, arguments in {
                 "remember": {"content": f"{MARK} {ALL}", "metadata": {"note": ALL}},
                 "handoff": {"next_step": TEXTS},

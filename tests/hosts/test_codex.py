@@ -1,8 +1,8 @@
 import json
+from compression import zstd
 from contextlib import closing
 
 import pytest
-import zstandard
 
 from recall.core.errors import RecallError
 from recall.core.messages import ECHO, PROMPT, TOOL_CALL, TOOL_OUTPUT
@@ -104,7 +104,7 @@ def test_archiving_and_compressing_double_nothing(home, reader):
     path = write(home / PLACE, *RECORDS)
     reader.refresh()
     archived = home / ".codex/archived_sessions" / path.name
-    frames = b"".join(zstandard.compress(lines(record)) for record in RECORDS)
+    frames = b"".join(zstd.compress(lines(record)) for record in RECORDS)
     write_bytes(archived.with_suffix(".jsonl.zst"), frames)
     assert Reader(Codex, home).refresh().chat.turns == TURNS
     path.unlink()

@@ -4,10 +4,10 @@ import copy
 import json
 import os
 import random
+from compression import zstd
 from contextlib import closing, suppress
 
 import pytest
-import zstandard
 
 from recall.core.errors import RecallError
 from recall.hosts.cursor import Cursor
@@ -123,7 +123,7 @@ def test_damaged_zstd(home):
     host, place, records = LOGS["codex"]
     chance, survivors = random.Random(0), 0
     for _ in range(EXAMPLES):
-        write_bytes(home / f"{place}.zst", damage(zstandard.compress(lines(*records)), chance))
+        write_bytes(home / f"{place}.zst", damage(zstd.compress(lines(*records)), chance))
         survivors += read_each(host, home)
     assert survivors
 

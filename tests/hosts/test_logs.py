@@ -223,5 +223,13 @@ def test_listing_loads_nothing_heavy():
         "print(json.dumps(list(set(sys.modules) - before)))"
     )
     loaded = json.loads(subprocess.check_output([sys.executable, "-P", "-c", script]))
-    heavy = {"apsw", "zstandard", "pathlib", "glob", "dataclasses", "hashlib", "urllib.parse"}
+    heavy = {
+        "apsw",
+        "compression.zstd",
+        "pathlib",
+        "glob",
+        "dataclasses",
+        "hashlib",
+        "urllib.parse",
+    }
     assert not heavy.intersection(loaded)

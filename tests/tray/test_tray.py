@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-import httpx
+import httpx2
 import pytest
 
 from recall import Recall
@@ -135,11 +135,11 @@ def test_under_xvfb_it_docks_updates_copies_and_opens_the_browser(api, home, dis
             assert "The queue is in Postgres ★" in eventually(copied)
             panel.click(1)
             link = eventually(opened)
-            assert "Postgres ★" in httpx.get(link, follow_redirects=True, trust_env=False).text
+            assert "Postgres ★" in httpx2.get(link, follow_redirects=True, trust_env=False).text
         finally:
             tray.kill()
     panel.x.close()
-    eventually(lambda: not is_listening(httpx.URL(link).port))
+    eventually(lambda: not is_listening(httpx2.URL(link).port))
 
 
 def is_listening(port):

@@ -1,6 +1,6 @@
 from contextlib import closing
 
-import httpx
+import httpx2
 import pytest
 
 from recall import Recall
@@ -25,7 +25,7 @@ def keys(api):
 
 @pytest.fixture
 def stranger(keys):
-    with closing(httpx.Client(base_url=keys.address, trust_env=False, verify=False)) as client:
+    with closing(httpx2.Client(base_url=keys.address, trust_env=False, verify=False)) as client:
         yield client
 
 

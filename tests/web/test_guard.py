@@ -4,7 +4,7 @@ import signal
 import socket
 import subprocess
 
-import httpx
+import httpx2
 import pytest
 
 from recall.web.guard import MAX_BODY_BYTES
@@ -104,7 +104,7 @@ def test_ui_prints_its_address_opens_a_browser_and_stops_quietly(home):
             link = opened.read_text()
             assert address["token"] == token and token not in link
             for url in (link, address["url"]):
-                page = httpx.get(url, follow_redirects=True, trust_env=False, timeout=60)
+                page = httpx2.get(url, follow_redirects=True, trust_env=False, timeout=60)
                 assert "Nothing here yet" in page.text
         finally:
             server.send_signal(signal.SIGINT)

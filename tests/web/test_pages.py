@@ -4,7 +4,7 @@ import shutil
 import time
 from datetime import UTC, datetime
 
-import httpx
+import httpx2
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -40,7 +40,7 @@ def test_pages_do_not_wait_for_the_first_index(api, home, monkeypatch):
     Chat(home).user("the queue drops jobs")
     api.remember("The queue needs a limit", user=True)
     listener = Listener(api, 0)
-    client = httpx.Client(follow_redirects=True, trust_env=False, verify=False)
+    client = httpx2.Client(follow_redirects=True, trust_env=False, verify=False)
     with listener.in_background(), client:
         with api.open(Archive).index.lock():  # as a long first read holds it
             url = client.get(listener.keys.link()).url

@@ -40,9 +40,7 @@ def declared_parameters(command: Command) -> dict[str, Parameter]:
 
 
 def description(command: Command) -> str:
-    return (
-        command.summary or (load(command.operation).__doc__ or "").replace("\n    ", "\n").strip()
-    )
+    return command.summary or (load(command.operation).__doc__ or "").strip()
 
 
 def build_parser(name: str, command: Command) -> argparse.ArgumentParser:
@@ -54,19 +52,26 @@ def build_parser(name: str, command: Command) -> argparse.ArgumentParser:
         formatter_class=_Formatter,
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
+        add_help=False,
     )
     add_arguments(parser, command)
     return parser
 
 
 def add_arguments(parser: argparse.ArgumentParser, command: Command) -> None:
+    # Added to the parser itself, an argument loads the help's colour themes, which takes 8 ms.
+    positionals, options = map(parser.add_argument_group, ("arguments", "options"))
+    if not parser.add_help:
+        options.add_argument("-h", "--help", action="help", help="show this help")
     for parameter in declared_parameters(command).values():
         if parameter.positional:
-            _add_positional(parser, parameter)
+            _add_positional(positionals, parameter)
         else:
-            _add_option(parser, parameter, spellings(command, parameter))
+            _add_option(options, parameter, spellings(command, parameter))
         if parameter.help.file:
-            parser.add_argument("--file", help=f"read {parameter.name} from a file, or - for stdin")
+            options.add_argument(
+                "--file", help=f"read {parameter.name} from a file, or - for stdin"
+            )
 
 
 def spellings(command: Command, parameter: Parameter) -> list[str]:
@@ -90,7 +95,7 @@ def parse(name: str, command: Command, arguments: list[str]) -> dict[str, Any]:
     return values
 
 
-def _add_positional(parser: argparse.ArgumentParser, parameter: Parameter) -> None:
+def _add_positional(parser: argparse._ArgumentGroup, parameter: Parameter) -> None:
     many = parameter.is_list or parameter.is_mapping or parameter.help.words
     optional = not parameter.required or parameter.help.file
     parser.add_argument(
@@ -103,7 +108,7 @@ def _add_positional(parser: argparse.ArgumentParser, parameter: Parameter) -> No
     )
 
 
-def _add_option(parser: argparse.ArgumentParser, parameter: Parameter, flags: list[str]) -> None:
+def _add_option(parser: argparse._ArgumentGroup, parameter: Parameter, flags: list[str]) -> None:
     common: dict[str, Any] = {"dest": parameter.name, "help": _help(parameter)}
     if parameter.annotation is bool:
         action = "store_false" if parameter.default is True else "store_true"

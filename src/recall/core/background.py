@@ -17,7 +17,7 @@ def own_command(*arguments: str) -> list[str]:
     return [sys.executable, "-P", "-m", "recall", *arguments]
 
 
-def start_detached(arguments: list[str], home: str, env: "Mapping[str, str]") -> int:
+def start_detached(arguments: list[str], home: str, env: Mapping[str, str]) -> int:
     """Returns the process id. A caller that lives on should pass it to `reap`."""
     command = own_command(*arguments)
     env = {**env, "RECALL_HOME": home}

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from recall.core.home import expand_user, recall_home
 
@@ -15,9 +15,6 @@ if TYPE_CHECKING:
 
 class Closable(Protocol):
     def close(self) -> None: ...
-
-
-Store = TypeVar("Store", bound=Closable)
 
 
 class Context:
@@ -43,14 +40,14 @@ class Context:
         self._cwd = cwd
         self._stores: dict[object, Any] = {}
 
-    def open(self, store: Callable[[str, float], Store]) -> Store:
+    def open[Store: Closable](self, store: Callable[[str, float], Store]) -> Store:
         """The one instance of a store for this context, built from the home and the wait."""
         if store not in self._stores:
             self._stores[store] = store(self.home, self.wait_seconds)
         opened: Store = self._stores[store]
         return opened
 
-    def at(self, folder: str | None = None) -> "Context":
+    def at(self, folder: str | None = None) -> Context:
         """The same stores seen from another folder, with settings and project read anew.
 
         A server calls this for each request, which is when it lets go of a deleted database.
@@ -73,28 +70,28 @@ class Context:
         return os.path.abspath(self._cwd) if self._cwd else os.getcwd()
 
     @property
-    def local(self) -> "Local":
+    def local(self) -> Local:
         from recall.core.local import Local
 
         return self.open(Local)
 
     @property
-    def projects(self) -> "Projects":
+    def projects(self) -> Projects:
         from recall.core.project import Projects
 
         return Projects(self.local)
 
     @cached_property
-    def project(self) -> "Project":
+    def project(self) -> Project:
         """The project to read from. Before a write, use `register_project`."""
         return self.projects.locate(self.cwd)
 
-    def register_project(self) -> "Project":
+    def register_project(self) -> Project:
         self.project = self.projects.register(self.cwd)
         return self.project
 
     @cached_property
-    def config(self) -> "Config":
+    def config(self) -> Config:
         from recall.core.config import Config
 
         def project_file() -> str | None:

@@ -7,15 +7,15 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 
-def user_home(env: "Mapping[str, str]") -> str:
+def user_home(env: Mapping[str, str]) -> str:
     return env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
 
 
-def expand_user(path: str, env: "Mapping[str, str]") -> str:
+def expand_user(path: str, env: Mapping[str, str]) -> str:
     return user_home(env) + path[1:] if path[:2] in ("~", "~/", "~" + os.sep) else path
 
 
-def recall_home(env: "Mapping[str, str]") -> str:
+def recall_home(env: Mapping[str, str]) -> str:
     return os.path.abspath(expand_user(env.get("RECALL_HOME") or "~/.recall", env))
 
 

@@ -30,7 +30,7 @@ def take_drops(ctx: Context) -> tuple[list[str], list[str]]:
         try:
             with suppress(FileNotFoundError):  # another run has taken it
                 taken += _take(ctx, harness, path)
-        except (BusyError, DamagedStoreError):
+        except BusyError, DamagedStoreError:
             raise
         except RecallError as error:
             with suppress(OSError):

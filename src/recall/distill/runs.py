@@ -100,7 +100,7 @@ def catch_up(
         return _run(ctx, jobs, retry) | {"switched_off": len(due) - len(wanted)}
 
 
-def _run(ctx: Context, jobs: list["Job"], retry: bool = False) -> Distilled:
+def _run(ctx: Context, jobs: list[Job], retry: bool = False) -> Distilled:
     from recall.distill.distiller import Distiller
     from recall.distill.models.chain import Chain
 

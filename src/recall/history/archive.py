@@ -98,13 +98,13 @@ class Archive:
         return self.db.is_gone()
 
     @cached_property
-    def codec(self) -> "Codec":
+    def codec(self) -> Codec:
         from recall.history.blocks import Codec
 
         return Codec()
 
     @cached_property
-    def index(self) -> "ChatIndex":
+    def index(self) -> ChatIndex:
         from recall.history.chat_index import ChatIndex
 
         return ChatIndex(self)
@@ -179,7 +179,7 @@ class Archive:
 
     def messages(
         self, session: Session, start: int = 0, stop: int | None = None
-    ) -> Iterator["Message"]:
+    ) -> Iterator[Message]:
         stop = session.message_count if stop is None else stop
         for block in self.db.stream(
             "SELECT first, heads, texts FROM blocks WHERE session = ?1 AND first < ?3 AND first >="
@@ -188,7 +188,7 @@ class Archive:
         ):
             yield from (each for each in self.codec.messages(*block) if start <= each.idx < stop)
 
-    def message(self, session: Session, idx: int) -> "Message | None":
+    def message(self, session: Session, idx: int) -> Message | None:
         block = self.db.row(
             "SELECT first, heads, texts FROM blocks WHERE session = ? AND first <= ?"
             " ORDER BY first DESC LIMIT 1",

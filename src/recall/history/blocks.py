@@ -6,9 +6,8 @@ of the host's id for it (0 for none). `texts` is one zstd frame of their UTF-8, 
 
 import struct
 from collections.abc import Sequence
+from compression import zstd
 from typing import NamedTuple
-
-import zstandard
 
 from recall.core.errors import DamagedStoreError
 
@@ -43,13 +42,17 @@ def uids_in(heads: bytes) -> Sequence[int]:
 
 class Codec:
     def __init__(self) -> None:
-        self.compress = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
-        self._decompressor = zstandard.ZstdDecompressor()
+        option = zstd.CompressionParameter
+        options: dict[int, int] = {option.compression_level: 1, option.checksum_flag: 1}
+        self._compressor = zstd.ZstdCompressor(options=options)
+
+    def compress(self, texts: bytes) -> bytes:
+        return self._compressor.compress(texts, self._compressor.FLUSH_FRAME)
 
     def decompress(self, texts: bytes) -> bytes:
         try:
-            return self._decompressor.decompress(texts)
-        except zstandard.ZstdError as error:
+            return zstd.decompress(texts)
+        except zstd.ZstdError as error:
             raise DamagedStoreError(
                 f"a block of messages in history.db is damaged ({error}); "
                 "run `recall backup restore`"

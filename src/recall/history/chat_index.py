@@ -40,7 +40,7 @@ _LAYOUT = Layout("history", 1, (PROSE, TOOL), _add_filters)
 class Follower:
     """Feeds the index what the archive has committed."""
 
-    def __init__(self, archive: "Archive", writer: Writer) -> None:
+    def __init__(self, archive: Archive, writer: Writer) -> None:
         self._archive = archive
         self._writer = writer
         self.position = writer.position
@@ -93,7 +93,7 @@ class Follower:
 
 
 class ChatIndex:
-    def __init__(self, archive: "Archive") -> None:
+    def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._index = TextIndex(archive.home, _LAYOUT)
 

@@ -37,7 +37,7 @@ class Request(NamedTuple):
     limit: int = 30
     per_session: int = 1  # 0 for no cap
     skipped_sessions: Collection[int] = ()
-    meaning: "Meaning | None" = None
+    meaning: Meaning | None = None
 
 
 def find(archive: Archive, request: Request) -> tuple[list[Found], Query]:

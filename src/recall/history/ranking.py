@@ -41,7 +41,7 @@ class Ranking:
         reader: Reader,
         query: Query,
         scope: Scope,
-        meaning: "Meaning | None",
+        meaning: Meaning | None,
     ) -> None:
         self._archive = archive
         self._index = Proposer(reader, query, scope)

@@ -41,8 +41,8 @@ def run_hook(arguments: list[str]) -> None:
 
 
 def respond(
-    payload: "dict[str, Any]", arguments: list[str], env: "Mapping[str, str]"
-) -> "dict[str, Any] | None":
+    payload: dict[str, Any], arguments: list[str], env: Mapping[str, str]
+) -> dict[str, Any] | None:
     # Options are read loosely: a newer or older setup may have written them.
     options = dict(zip(arguments[::2], arguments[1::2], strict=False))
     home = recall_home({**env, "RECALL_HOME": options["--home"]} if "--home" in options else env)
@@ -64,7 +64,7 @@ def _end_at_deadline() -> None:
     os._exit(0)
 
 
-def _read_payload() -> "dict[str, Any]":
+def _read_payload() -> dict[str, Any]:
     """Stops at the end of the object, since a host may keep the pipe open."""
     data = bytearray()
     while len(data) < _MAX_PAYLOAD_BYTES and (chunk := os.read(0, 1 << 20)):

@@ -8,7 +8,7 @@ from typing import Any
 
 from recall.core.errors import RecallError
 from recall.hosts.base import Batch, Bookmark, Excerpt
-from recall.hosts.decoding import Decoder, Record, UnreadableError, encodable
+from recall.hosts.decoding import Decoder, UnreadableError, encodable
 from recall.hosts.places import stamp_of
 from recall.hosts.transcript import in_batches
 
@@ -43,7 +43,9 @@ class HostDatabase:
         """Empty if there is no such table."""
         return {name for (name,) in self.rows("SELECT name FROM pragma_table_info(?)", table)}
 
-    def decode(self, decoder: Decoder[Record], value: bytes | None, key: object) -> Record | None:
+    def decode[Record](
+        self, decoder: Decoder[Record], value: bytes | None, key: object
+    ) -> Record | None:
         """A row's JSON. None if there is none, or if it is broken, which is noted."""
         try:
             return decoder.decode(value) if value and value != b"null" else None

@@ -3,13 +3,12 @@
 import os
 import re
 from datetime import UTC, datetime
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 
 from recall.core.errors import RecallError
 
-Record = TypeVar("Record")
 Time = str | float | None  # ISO 8601, epoch seconds or epoch milliseconds
 
 MAX_RECORD_BYTES = 256 << 20
@@ -26,7 +25,7 @@ class UnreadableError(RecallError):
     """A record cannot be decoded. The message completes "The record ..." and quotes none of it."""
 
 
-class Decoder(Generic[Record]):
+class Decoder[Record]:
     """Decodes one struct type, all of whose fields have defaults."""
 
     def __init__(self, shape: type[Record]) -> None:
@@ -35,7 +34,7 @@ class Decoder(Generic[Record]):
         self._layout: Any = None
 
     @property
-    def strict(self) -> "msgspec.json.Decoder[Record]":
+    def strict(self) -> msgspec.json.Decoder[Record]:
         # Built on first use, since most runs only list files.
         if self._strict is None:
             self._strict = msgspec.json.Decoder(self._shape)
@@ -44,7 +43,7 @@ class Decoder(Generic[Record]):
     def decode(self, data: bytes | str) -> Record:
         try:
             return self.strict.decode(data)
-        except (ValueError, msgspec.DecodeError, RecursionError):
+        except ValueError, msgspec.DecodeError, RecursionError:
             return self.convert(parse_json(data))
 
     def convert(self, value: Any) -> Record:
@@ -72,7 +71,7 @@ class Decoder(Generic[Record]):
         """Decode a side file that a chat can do without; missing or broken, it is empty."""
         try:
             return self.load(path)
-        except (OSError, UnreadableError):
+        except OSError, UnreadableError:
             return self._shape()
 
 
@@ -105,7 +104,7 @@ def unpack(value: Any) -> Any:
         return value
     try:
         return msgspec.json.decode(value)
-    except (ValueError, msgspec.DecodeError, RecursionError):
+    except ValueError, msgspec.DecodeError, RecursionError:
         try:
             return parse_json(value)
         except UnreadableError:

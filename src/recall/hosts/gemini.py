@@ -74,7 +74,7 @@ class _Part(msgspec.Struct, gc=False, rename="camel"):
     text: str = ""
     thought: bool = False
     function_response: _Response | None = None
-    function_call: "_Call | None" = None
+    function_call: _Call | None = None
 
 
 class _Call(msgspec.Struct, gc=False):
@@ -97,8 +97,8 @@ class _Record(msgspec.Struct, rename="camel"):
     start_time: Time = None
     kind: str = ""
     summary: str = ""
-    messages: "list[_Record] | None" = None
-    changes: "_Record | None" = msgspec.field(default=None, name="$set")
+    messages: list[_Record] | None = None
+    changes: _Record | None = msgspec.field(default=None, name="$set")
 
 
 class _Projects(msgspec.Struct):

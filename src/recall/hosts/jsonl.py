@@ -5,15 +5,20 @@ import os
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import Any, ClassVar, Generic
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import msgspec
 
 from recall.core.errors import RecallError
 from recall.hosts import decoding
 from recall.hosts.base import Batch, Bookmark, Excerpt
-from recall.hosts.decoding import Decoder, Record, UnreadableError, encodable
+from recall.hosts.decoding import Decoder, UnreadableError, encodable
 from recall.hosts.transcript import Transcript, in_batches
+
+if TYPE_CHECKING:
+    from compression.zstd import ZstdFile
+
+type _Stream = io.BufferedReader | ZstdFile
 
 _SESSION_FIELDS = ("session_id", "parent_id", "is_subagent", "branch", "started_ms", "cwd")
 BATCH_BYTES = 256 << 10  # stays in the processor's cache from decoding to compressing
@@ -22,7 +27,7 @@ _PROBLEMS_NAMED = 10
 _UNKNOWN_FORMAT = "no record has a known format"
 
 
-class LogParser(ABC, Generic[Record]):
+class LogParser[Record](ABC):
     """One host's reading of its records. `state` is saved in the bookmark: no chat text."""
 
     decoder: Decoder[Record]
@@ -84,20 +89,19 @@ def read_log(path: str, bookmark: Bookmark | None, new_parser: ParserFactory) ->
 
 def read_compressed_log(path: str, new_parser: ParserFactory) -> Iterator[Batch]:
     """Read a whole zstd file. Hosts unpack one before they append to it."""
-    import zstandard
+    from compression import zstd
 
     parser = new_parser(path, {})
-    with open(path, "rb") as file:
-        stream: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+    with zstd.open(path) as file:
         feeder = _Feeder(parser, 0, may_grow=False)
         try:
-            for _, is_last, problems in feeder.run(io.BufferedReader(stream)):
+            for _, is_last, problems in feeder.run(file):
                 yield Batch(parser.take(is_last), {}, False, problems)
-        except zstandard.ZstdError as error:
+        except (zstd.ZstdError, EOFError) as error:
             raise RecallError(f"{encodable(path)} is not valid zstd: {error}") from None
 
 
-def read_records(parser: LogParser[Record], records: list[Record]) -> Iterator[Batch]:
+def read_records[Record](parser: LogParser[Record], records: list[Record]) -> Iterator[Batch]:
     """Read the records of a file that is one JSON document."""
 
     def excerpts() -> Iterator[Excerpt]:
@@ -146,7 +150,7 @@ class _Feeder:
         self._skipped: list[str] = []
         self._skip_count = 0
 
-    def run(self, stream: io.BufferedReader) -> Iterator[tuple[int, bool, list[str]]]:
+    def run(self, stream: _Stream) -> Iterator[tuple[int, bool, list[str]]]:
         """After each batch, yield the offset reached, whether it is the last, and its problems."""
         from_start = self._offset == 0
         is_last = False
@@ -170,7 +174,7 @@ class _Feeder:
         self._feed(records)
         self._offset += end
 
-    def _feed_last_line(self, line: bytes, stream: io.BufferedReader) -> bool:
+    def _feed_last_line(self, line: bytes, stream: _Stream) -> bool:
         """Finish the line that the batch ends in. False if it is still being written."""
         limit = decoding.MAX_RECORD_BYTES
         if line:
@@ -203,7 +207,7 @@ class _Feeder:
     def _decode_clean(self, data: bytes | memoryview) -> list[Any] | None:
         try:
             return self._parser.decoder.strict.decode_lines(data)
-        except (ValueError, msgspec.DecodeError, RecursionError):
+        except ValueError, msgspec.DecodeError, RecursionError:
             return None
 
     def _feed(self, records: list[Any]) -> None:

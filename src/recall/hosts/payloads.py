@@ -30,7 +30,7 @@ PROBE = "RECALL_HOOK_PROBE"
 class Call:
     """One call of a hook. `event` is empty for what recall does not act on."""
 
-    def __init__(self, payload: "dict[str, Any]", installed_for: str = "") -> None:
+    def __init__(self, payload: dict[str, Any], installed_for: str = "") -> None:
         self._payload = payload
         self._name = self._text("hook_event_name", "hookEventName")
         self.event = _EVENTS.get(self._name.lower().replace("_", ""), "")
@@ -50,7 +50,7 @@ class Call:
         """Whether the host calls the start hook again. If not, the next prompt makes up for it."""
         return self.agent not in ("cursor", "gemini")
 
-    def answer(self, context: str) -> "dict[str, Any]":
+    def answer(self, context: str) -> dict[str, Any]:
         if self.agent == "cursor":
             return {"continue": True, "additional_context": context}
         return {"hookSpecificOutput": {"hookEventName": self._name, "additionalContext": context}}

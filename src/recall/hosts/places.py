@@ -24,7 +24,7 @@ def entries(folder: str, problems: list[str]) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as listing:
             return sorted(listing, key=lambda entry: entry.name)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return []
     except OSError as error:
         problems.append(f"{encodable(folder)}: cannot be listed: {error.strerror}")

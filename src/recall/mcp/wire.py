@@ -60,6 +60,6 @@ class Wire:
 def _decoded(line: str) -> dict[str, Any]:
     try:
         message = json.loads(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
     return message if isinstance(message, dict) else {}

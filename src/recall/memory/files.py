@@ -49,7 +49,7 @@ def has_changed(project: Project, path: str, fingerprint: str) -> bool:
             return False
         real = project.own_file(path)
         return not (real and stat.S_ISREG(status.st_mode) and _digest(real, status) == digest)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return True
 
 

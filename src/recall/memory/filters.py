@@ -72,10 +72,10 @@ class Filter(NamedTuple):
         )
         return plain != Filter()
 
-    def current_by_default(self) -> "Filter":
+    def current_by_default(self) -> Filter:
         return self if self.current is not None or self.validities else self._replace(current=True)
 
-    def boundaries(self) -> "Filter":
+    def boundaries(self) -> Filter:
         """Only the limits that context, such as a correction's history, may never cross."""
         return Filter(
             self.scope_ids,

@@ -46,7 +46,7 @@ class MemoryStore(Database):
         return os.path.exists(os.path.join(home, SCHEMA.filename))
 
     @contextmanager
-    def writing(self, at_ms: int | None = None) -> Iterator["Writer"]:
+    def writing(self, at_ms: int | None = None) -> Iterator[Writer]:
         """One transaction, for one change or a hundred thousand. `at_ms` dates its events."""
         from recall.memory.writer import Writer
 
@@ -164,8 +164,8 @@ class MemoryStore(Database):
         return self.select(where, condition, before, NEWEST_FIRST, limit)
 
     def search(
-        self, query: "str | Query", where: Filter, limit: int, *, require_all: bool = False
-    ) -> list["Match"]:
+        self, query: str | Query, where: Filter, limit: int, *, require_all: bool = False
+    ) -> list[Match]:
         """The best matches for the words, by text alone. Short only if no more match."""
         return self.text.search(query, where, limit, require_all=require_all)
 
@@ -324,7 +324,7 @@ class MemoryStore(Database):
         return list(erased.values())
 
     @cached_property
-    def text(self) -> "TextSearch":
+    def text(self) -> TextSearch:
         from recall.memory.text import TextSearch
 
         return TextSearch(self)

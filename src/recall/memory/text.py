@@ -84,7 +84,7 @@ _cached_stems = lru_cache(512)(words.stems)
 
 
 class TextSearch:
-    def __init__(self, store: "MemoryStore") -> None:
+    def __init__(self, store: MemoryStore) -> None:
         self._store = store
         self._index = TextIndex(store.home, LAYOUT)
 

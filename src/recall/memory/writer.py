@@ -39,7 +39,7 @@ _MIN_LIBRARY_IMPORTANCE = 5
 class Writer:
     """Methods take a memory's whole id, and return the memory as it is afterwards."""
 
-    def __init__(self, store: "MemoryStore", at_ms: int) -> None:
+    def __init__(self, store: MemoryStore, at_ms: int) -> None:
         self.store = store
         self.at_ms = at_ms
         self._own_name = store.own_name

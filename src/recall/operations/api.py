@@ -13,7 +13,7 @@ class Recall(Context):
     """Every operation as a method: `Recall().find("flaky test", since="7d")`."""
 
     @cached_property
-    def state(self) -> "State":
+    def state(self) -> State:
         """The state store itself: a wrapper would double the time of a read."""
         from recall.state.store import State
 

@@ -5,6 +5,7 @@ several operations share is a TypedDict, taken as `**filters: Unpack[...]`. Sign
 the function itself, because importing `inspect` would add 8 ms to every command.
 """
 
+from annotationlib import Format, get_annotations
 from collections.abc import Callable, Iterator
 from functools import cache, wraps
 from types import NoneType, UnionType
@@ -13,17 +14,11 @@ from typing import (
     Any,
     Literal,
     NamedTuple,
-    ParamSpec,
-    TypeVar,
-    Union,
     get_args,
     get_origin,
 )
 
 from recall.core.errors import UsageError
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 _TAKES_KEYWORDS = 0x08  # the code flag for **kwargs
 
@@ -87,7 +82,7 @@ class Traits(NamedTuple):
     local: bool
 
 
-def operation(
+def operation[**P, R](
     example: str, *, writes: bool = False, local: bool = False
 ) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Declare a function of a Context as an operation, and enforce its limits for every caller.
@@ -136,7 +131,8 @@ def parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
 
 def _read_signature(function: Any) -> Iterator[Parameter]:
     function = getattr(function, "__wrapped__", function)
-    code, annotations = function.__code__, function.__annotations__
+    # A view names its result's type without importing it.
+    code, annotations = function.__code__, get_annotations(function, format=Format.FORWARDREF)
     positional = code.co_varnames[: code.co_argcount]
     named = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
     defaults = dict(zip(reversed(positional), reversed(function.__defaults__ or ()), strict=False))
@@ -156,7 +152,7 @@ def _read_signature(function: Any) -> Iterator[Parameter]:
 
 
 def _not_none(annotation: Any) -> Any:
-    if get_origin(annotation) not in (Union, UnionType):
+    if get_origin(annotation) is not UnionType:
         return annotation
     first, *others = (member for member in get_args(annotation) if member is not NoneType)
     return first | others[0] if others else first

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from recall.pools.sync import Synced
 
 
-def sync_bound(ctx: Context) -> list["Synced"]:
+def sync_bound(ctx: Context) -> list[Synced]:
     """Sync the pools that are bound or have something to be sent. Failures are in the results."""
     if not Ledger.exists(ctx.home) or not (pools := ctx.open(Ledger).pools()):
         return []

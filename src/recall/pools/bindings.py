@@ -24,7 +24,7 @@ def has_bindings(home: str) -> bool:
         return bool(ledger.value("SELECT 1 FROM bindings LIMIT 1"))
 
 
-def bindings(ctx: "Context") -> list[Binding]:
+def bindings(ctx: Context) -> list[Binding]:
     """With the ids that each project has gained since, as by a new remote."""
     found = []
     rows = ctx.open(Ledger).rows("SELECT pool, root, project_ids, since_ms FROM bindings")

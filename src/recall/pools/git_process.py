@@ -74,7 +74,7 @@ def run_git(
         return answer.read()
 
 
-def _ends_within(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
+def _ends_within(process: subprocess.Popen[bytes], seconds: float) -> bool:
     # `wait(timeout)` polls, which would add to every call.
     is_late = Event()
 
@@ -95,7 +95,7 @@ def _ends_within(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
     return not is_late.is_set()
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
+def _stop(process: subprocess.Popen[bytes]) -> None:
     """With its helpers, and gently at first, so that git removes its lock files."""
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)

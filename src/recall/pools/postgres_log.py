@@ -82,17 +82,17 @@ class PostgresLog:
             with _deadline(connection.fileno()):
                 result = connection.execute(sql, bindings or None, binary=True, prepare=False)
                 return result.fetchall() if result.description else []
-        except (psycopg.errors.UniqueViolation, psycopg.errors.DuplicateTable):
+        except psycopg.errors.UniqueViolation, psycopg.errors.DuplicateTable:
             raise _TakenError from None
         except psycopg.errors.UndefinedTable:
             raise RecallError("its table is gone; `recall pool add` makes it anew") from None
         except psycopg.Error as error:
             raise RecallError(self._address.masked(str(error))) from None
 
-    def _connect(self) -> "psycopg.Connection[tuple[Any, ...]]":
+    def _connect(self) -> psycopg.Connection[tuple[Any, ...]]:
         try:
             given = conninfo_to_dict(self._address.url)
-        except (psycopg.Error, UnicodeError):  # its text would quote a piece of the URL
+        except psycopg.Error, UnicodeError:  # its text would quote a piece of the URL
             raise RecallError(
                 "PostgreSQL cannot read the URL; check its options, and write % as %25"
             ) from None

@@ -77,7 +77,7 @@ def conclude(ctx: Context, name: str, tally: Counter[str], error: str) -> Synced
 
 
 @contextmanager
-def session(ctx: Context, name: str, tally: Counter[str]) -> Iterator["Session"]:
+def session(ctx: Context, name: str, tally: Counter[str]) -> Iterator[Session]:
     """Hold the pools' lock."""
     pool = ctx.open(Ledger).pool(name)
     store = ctx.open(MemoryStore)

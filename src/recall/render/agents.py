@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from recall.setup.installer import FileChange
 
 
-def set_up(report: "SetupReport") -> str:
+def set_up(report: SetupReport) -> str:
     is_dry = report["dry_run"]
     fields = {
         "dry_run": is_dry or None,
@@ -29,7 +29,7 @@ def set_up(report: "SetupReport") -> str:
     return front_matter(fields, _sections({title: changes, "Still to do": report["todo"]}))
 
 
-def uninstalled(report: "UninstallReport") -> str:
+def uninstalled(report: UninstallReport) -> str:
     changes = list(map(file_change, report["hooks"]))
     changes += (f"unmarked {root}" for root in report["unmarked"])
     changes += (f"deleted {path}" for path in report["purged"])
@@ -42,22 +42,22 @@ def uninstalled(report: "UninstallReport") -> str:
     return front_matter(fields, _sections({title: changes, "Still to do": report["todo"]}))
 
 
-def file_change(change: "FileChange") -> str:
+def file_change(change: FileChange) -> str:
     what = f" ({change['what']})" if change["what"] else ""
     return f"{change['agent']}: {change['action']} {change['path']}{what}"
 
 
-def status(report: "SetupReport | UninstallReport") -> int:
+def status(report: SetupReport | UninstallReport) -> int:
     """1 if a file had to be left alone."""
     return int(any(change["problem"] for change in report["hooks"]))
 
 
-def onboarded(result: "Onboarded") -> str:
+def onboarded(result: Onboarded) -> str:
     fields = {"path": result["path"], "backup": result["backup"]}
     return front_matter(fields, result["text"]) if result["written"] else result["text"].rstrip()
 
 
-def injected(entries: "list[Injected]") -> str:
+def injected(entries: list[Injected]) -> str:
     pages = (
         f"# {entry['at']} {entry['event']} {one_line(entry['session_id'] or entry['agent'])}\n"
         + entry["text"]

@@ -21,7 +21,7 @@ def nothing(result: object) -> str:
     return ""
 
 
-def distilled(result: "Distilled") -> str:
+def distilled(result: Distilled) -> str:
     roles = ", ".join(f"{role} {count:,}" for role, count in result["roles"].items())
     lines = [
         f"Distilled {_counted(result['messages'], 'message')} in "
@@ -37,12 +37,12 @@ def distilled(result: "Distilled") -> str:
     return "\n".join(lines)
 
 
-def distill_status(result: "Distilled") -> int:
+def distill_status(result: Distilled) -> int:
     """A failure counts only if it left work undone. Reaching the cap is none."""
     return int(bool(result["waiting"] and result["problems"]))
 
 
-def cleanup(result: "Cleanup") -> str:
+def cleanup(result: Cleanup) -> str:
     rows = [f"{m['id']}\t{m['role']}\t{one_line(m['content'], 160)}" for m in result["memories"]]
     verdict = _CLEANUP[result["action"]].format(_counted(result["count"], "memory"))
     return "\n".join([*rows, verdict + _NEXT.get(result["action"], "") * bool(rows)])

@@ -21,7 +21,7 @@ _IDS = ("matched_id", "current_id", "replacement_id")
 _SUMMARY = ("claim_key", "verdict", "predicate_status", "recommendation", *_IDS)
 
 
-def verdict(result: "Verdict") -> str:
+def verdict(result: Verdict) -> str:
     fields = _fields(result, *_HEADLINE, *_DECISION, *_PREDICATE)
     if result["deciding_claim_key"]:
         fields |= _fields(result, "deciding_claim_key", "family_count")
@@ -38,7 +38,7 @@ def verdict(result: "Verdict") -> str:
     return front_matter(fields, "\n\n".join(parts))
 
 
-def brief(result: "Verdict") -> str:
+def brief(result: Verdict) -> str:
     """For an agent: the verdict and the decisions that stand, without their history."""
     fields = _fields(result, *_HEADLINE, "claim_key", "requested_action", *_PREDICATE)
     if result["predicate_status"] == "unknown":
@@ -49,10 +49,10 @@ def brief(result: "Verdict") -> str:
     )
 
 
-def exit_code(result: "Verdict", *, strict: Strict = False) -> int:
+def exit_code(result: Verdict, *, strict: Strict = False) -> int:
     return CONFLICT_EXIT_CODE if strict and result["conflict"] else 0
 
 
-def _fields(result: "Verdict", *names: str) -> dict[str, object]:
+def _fields(result: Verdict, *names: str) -> dict[str, object]:
     values = dict(result)
     return {name: values[name] for name in names}

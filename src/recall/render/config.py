@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from recall.operations.general.config import Settings, SettingValue
 
 
-def settings(result: "Settings") -> str:
+def settings(result: Settings) -> str:
     rows = (
         f"{row['key']}={one_line(row['value'])}\t{row['source']}\t{row['description']}"
         for row in result["settings"]
@@ -17,9 +17,9 @@ def settings(result: "Settings") -> str:
     return front_matter({"path": result["path"], "count": result["count"]}, "\n".join(rows))
 
 
-def value(result: "SettingValue") -> str:
+def value(result: SettingValue) -> str:
     return result["value"]
 
 
-def version(result: "Version") -> str:
+def version(result: Version) -> str:
     return f"recall {result['version']} (Python {result['python']}, {result['platform']})"

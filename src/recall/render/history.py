@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _CONTEXT_MESSAGES = 5
 
 
-def hits(result: list["Hit"]) -> str:
+def hits(result: list[Hit]) -> str:
     """For the shell, ending in the command that reads the best hit."""
     if not result or result[0]["role"] == "title":
         return hit_list(result)
@@ -24,7 +24,7 @@ def hits(result: list["Hit"]) -> str:
     )
 
 
-def hit_list(result: list["Hit"]) -> str:
+def hit_list(result: list[Hit]) -> str:
     if not result:
         return "No matching sessions."
     first, notices = result[0], []
@@ -37,7 +37,7 @@ def hit_list(result: list["Hit"]) -> str:
     return "\n\n".join([*notices, *map(_hit, result)])
 
 
-def refreshed(result: "Refresh") -> str:
+def refreshed(result: Refresh) -> str:
     line = (
         f"Added {result['messages_added']:,} messages in {result['sessions_updated']:,} sessions"
         f" ({result['files_read']:,} of {result['files']:,} files read, {result['seconds']:.1f} s)."
@@ -47,10 +47,10 @@ def refreshed(result: "Refresh") -> str:
     return "\n".join([line, *(f"problem: {one_line(problem)}" for problem in result["problems"])])
 
 
-def stats(result: "Stats") -> str:
+def stats(result: Stats) -> str:
     counts = ("sessions", "subagents", "messages", "prompts")
 
-    def table(title: str, rows: list["Totals"]) -> str:
+    def table(title: str, rows: list[Totals]) -> str:
         lines = [
             "".join(f"{dict(row)[count]:>10,}" for count in counts) + f"  {one_line(row['name'])}"
             for row in rows
@@ -74,7 +74,7 @@ def shell_word(text: str) -> str:
     return quote(one_line(text))
 
 
-def _hit(hit: "Hit") -> str:
+def _hit(hit: Hit) -> str:
     heading = (local_time(hit["started_at_ms"]), hit["source"], hit["project"], hit["title"])
     facts = [f"id={hit['session_id']}"]
     if hit["role"] != "title":

@@ -51,16 +51,16 @@ def memory_fields(view: Mapping[str, Any], *, brief: bool = False) -> dict[str, 
     return fields
 
 
-def memory(result: "MemoryView") -> str:
+def memory(result: MemoryView) -> str:
     return front_matter(memory_fields(result), as_data(result["content"], result["role"]))
 
 
-def receipt(result: "MemoryView") -> str:
+def receipt(result: MemoryView) -> str:
     """For an agent, which knows what it wrote."""
     return front_matter({"id": result["id"]} | memory_fields(result, brief=True))
 
 
-def detail(result: "MemoryDetail") -> str:
+def detail(result: MemoryDetail) -> str:
     fields = memory_fields(result)
     fields |= {"current": result["current"], "source_time": work_time(result["source_time"])}
     fields |= {f"predicate.{one_line(name)}": value for name, value in result["predicate"].items()}
@@ -85,31 +85,31 @@ def detail(result: "MemoryDetail") -> str:
     return text + "".join(f"\n\n## {title}\n\n{body}" for title, body in sections.items() if body)
 
 
-def heading(view: "MemoryView") -> str:
+def heading(view: MemoryView) -> str:
     return f"## {view['id']}\n{field_lines(memory_fields(view, brief=True))}\n\n"
 
 
-def excerpt(view: "MemoryView", max_chars: int) -> str:
+def excerpt(view: MemoryView, max_chars: int) -> str:
     body = as_data(view["content"][:max_chars], view["role"])
     if len(view["content"]) <= max_chars:
         return heading(view) + body
     return f"{heading({**view, 'body_truncated': True})}{body}…"
 
 
-def blocks(views: Sequence["MemoryView"], budget: int = sys.maxsize) -> list[str]:
+def blocks(views: Sequence[MemoryView], budget: int = sys.maxsize) -> list[str]:
     """As many as fit, with the long ones cut."""
     headings = list(map(heading, views))
     bodies = [as_data(view["content"][:budget], view["role"]) for view in views]
     return _fitted(headings, bodies, budget, "\n\n")
 
 
-def rows(views: Sequence["MemoryView"], budget: int = sys.maxsize) -> str:
+def rows(views: Sequence[MemoryView], budget: int = sys.maxsize) -> str:
     cells = [f"{v['id']}\t{v['created_at']}\t{one_line(v['source_agent'])}\t" for v in views]
     bodies = [labels(view) + one_line(view["content"], _ROW_CHARS) for view in views]
     return "\n".join(_fitted(cells, bodies, budget, "\n"))
 
 
-def labels(view: "MemoryView") -> str:
+def labels(view: MemoryView) -> str:
     states = (
         "retracted" * view["retracted"],
         view["validity"] * (not view["current"]),
@@ -119,7 +119,7 @@ def labels(view: "MemoryView") -> str:
     return "".join(f"[{state}] " for state in states if state)
 
 
-def listing(result: list["MemoryView"], *, minimal: Minimal = False) -> str:
+def listing(result: list[MemoryView], *, minimal: Minimal = False) -> str:
     if minimal:
         return rows(result)
     return front_matter({"result_count": len(result)}, "\n\n".join(blocks(result)))
@@ -129,13 +129,13 @@ def composed(result: Mapping[str, Any]) -> str:
     return str(result["text"])
 
 
-def awakening(result: "Awakening", *, minimal: Minimal = False) -> str:
+def awakening(result: Awakening, *, minimal: Minimal = False) -> str:
     return (
         rows(result["results"], result["max_chars"] or sys.maxsize) if minimal else result["text"]
     )
 
 
-def forgotten(result: "Retracted | Forgotten") -> str:
+def forgotten(result: Retracted | Forgotten) -> str:
     if "id" in result:
         return memory(result)  # type: ignore[arg-type]
     fields = {name: result.get(name) for name in ("action", "dry_run", "count", "sessions")}

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _LINE_CHARS = 200
 
 
-def timeline(result: "Timeline") -> str:
+def timeline(result: Timeline) -> str:
     lines, day = [], ""
     for view in result["results"]:
         if day != (day := view["created_at"][:10]):
@@ -26,11 +26,11 @@ def timeline(result: "Timeline") -> str:
     return front_matter(_scalars(result), "\n".join(lines).lstrip())
 
 
-def claims(result: "Claims") -> str:
+def claims(result: Claims) -> str:
     return front_matter(_scalars(result), "\n".join(map(_claim, result["claims"])))
 
 
-def exported(result: "Export") -> str:
+def exported(result: Export) -> str:
     parts = []
     for view in result["results"]:
         fields = {"id": view["id"]} | memory_fields(view, brief=True) | {"claim_key": None}
@@ -39,7 +39,7 @@ def exported(result: "Export") -> str:
     return front_matter(_scalars(result), "\n\n".join(parts))
 
 
-def _claim(claim: "Claim") -> str:
+def _claim(claim: Claim) -> str:
     is_shared = any(holder["author"] for holder in claim["current"])
     holders = (
         holder["id"] + f" ({one_line(holder['author']) or 'you'})" * is_shared

@@ -23,7 +23,7 @@ _PAGE_CHARS_EACH = 800
 
 
 def searched(
-    result: "Searched",
+    result: Searched,
     *,
     max_chars: Annotated[
         int | None,
@@ -68,7 +68,7 @@ def searched(
     return front_matter(fields, "\n\n".join(sessions + parts if leads else parts + sessions))
 
 
-def page(result: "Page") -> str:
+def page(result: Page) -> str:
     fields = {
         "backend": result["backend"],
         "fallback": result["fallback"],
@@ -82,7 +82,7 @@ def page(result: "Page") -> str:
     return front_matter(fields, "\n\n".join(parts))
 
 
-def file_story(result: "FileStory") -> str:
+def file_story(result: FileStory) -> str:
     parts = ["## Memories", *blocks(result["memories"])] if result["memories"] else []
     if result["sessions"]:
         parts += ("## Sessions", history.hits(result["sessions"]))
@@ -99,6 +99,6 @@ def _marked(text: str, highlighter: Highlighter) -> str:
     return "".join(pieces) + text[position:]
 
 
-def _session_row(hit: "Hit") -> str:
+def _session_row(hit: Hit) -> str:
     cells = (hit["session_id"], format_time(hit["started_at_ms"]), hit["source"], hit["snippet"])
     return "\t".join(map(one_line, cells))

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def shown(
-    result: "MemoryDetail | Transcript",
+    result: MemoryDetail | Transcript,
     *,
     range: Range = None,
     role: MessageRole = None,

@@ -9,6 +9,6 @@ if TYPE_CHECKING:
     from recall.memory.documents.miner import Mined
 
 
-def mined(result: "Mined") -> str:
+def mined(result: Mined) -> str:
     fields = {name: value for name, value in result.items() if not isinstance(value, list)}
     return front_matter(fields, plain(result["results"]))

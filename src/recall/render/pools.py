@@ -15,7 +15,7 @@ _NO_POOLS = "No pools. Add one with `recall pool add NAME URL`."
 _MAX_PUBLISHED_ROWS = 20
 
 
-def pools(result: "list[ListedPool]") -> str:
+def pools(result: list[ListedPool]) -> str:
     rows = (
         (pool["name"], pool["backend"], pool["url"], pool["author"], "bound" * pool["bound"])
         for pool in result
@@ -23,23 +23,23 @@ def pools(result: "list[ListedPool]") -> str:
     return _table(rows) or _NO_POOLS
 
 
-def synced(result: "list[Synced]") -> str:
+def synced(result: list[Synced]) -> str:
     return "\n".join(map(front_matter, result)) or _NO_POOLS
 
 
-def sync_status(result: "list[Synced]") -> int:
+def sync_status(result: list[Synced]) -> int:
     return int(any(each["error"] for each in result))
 
 
-def devices(result: "list[Device]") -> str:
+def devices(result: list[Device]) -> str:
     return _table(map(_device_row, result))
 
 
-def statuses(result: "list[Status]") -> str:
+def statuses(result: list[Status]) -> str:
     return "\n\n".join(map(_status, result)) or _NO_POOLS
 
 
-def published(result: "Published") -> str:
+def published(result: Published) -> str:
     records = result["records"]
     fields = {name: value for name, value in result.items() if name != "records"}
     if result["dry_run"]:  # all of it, since this is what a user reviews
@@ -51,7 +51,7 @@ def published(result: "Published") -> str:
     return front_matter(fields, rows + more)
 
 
-def _status(status: "Status") -> str:
+def _status(status: Status) -> str:
     sections = {
         "Waiting for their author to vouch": devices(status["waiting"]),
         "Skipped": _table(
@@ -67,7 +67,7 @@ def _status(status: "Status") -> str:
     )
 
 
-def _device_row(device: "Device") -> tuple[str, ...]:
+def _device_row(device: Device) -> tuple[str, ...]:
     standing = device["standing"] + f" ({device['waiting']:,})" * bool(device["waiting"])
     own = "this device" * device["this_device"]
     return device["pool"], device["author"], device["id"], standing, own

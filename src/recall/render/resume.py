@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from recall.operations.history.reading import Resumption
 
 
-def resume_line(result: "Resumption") -> str:
+def resume_line(result: Resumption) -> str:
     cwd, command = result["cwd"], result["command"]
     if sys.platform == "win32":  # PowerShell
         folder, *words = ("'" + word.replace("'", "''") + "'" for word in (cwd, *command))

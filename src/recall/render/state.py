@@ -31,7 +31,7 @@ def as_json(result: object) -> str:
     return text.translate({ord(c): json.dumps(c)[1:-1] for c in set(text) if not c.isprintable()})
 
 
-def value(result: "Item") -> bytes:
+def value(result: Item) -> bytes:
     from recall.state.values import from_base64
 
     return from_base64(result["value"]) if "base64" in result else result["value"].encode()
@@ -45,11 +45,11 @@ def numbers(result: Mapping[str, int]) -> str:
     return "\n".join(f"{_cell(name)}\t{number}" for name, number in result.items())
 
 
-def entities(result: "list[Entity]") -> str:
+def entities(result: list[Entity]) -> str:
     return names(entity["id"] for entity in result)
 
 
-def children(result: "list[Child]") -> str:
+def children(result: list[Child]) -> str:
     return "\n".join(f"{_cell(child['id'])}\t{_cell(child['status'])}" for child in result)
 
 
@@ -65,18 +65,18 @@ def places(result: Mapping[str, str]) -> str:
     return "\n".join(f"{name}\t{path}" for name, path in result.items())
 
 
-def snapshot_id(result: "Snapshot") -> str:
+def snapshot_id(result: Snapshot) -> str:
     return result["id"][:8]
 
 
-def log(result: "list[Snapshot]") -> str:
+def log(result: list[Snapshot]) -> str:
     return "\n".join(
         f"{snapshot_id(snapshot)}  {_local_time(snapshot)}  {one_line(snapshot['message'])}"
         for snapshot in result
     )
 
 
-def changes(result: "list[Change]") -> str:
+def changes(result: list[Change]) -> str:
     """The lines that `git diff` shows in the repository."""
     return "\n".join(
         sign + as_json(row)
@@ -86,7 +86,7 @@ def changes(result: "list[Change]") -> str:
     )
 
 
-def rollback(result: "Rollback") -> str:
+def rollback(result: Rollback) -> str:
     restored, saved = snapshot_id(result["restored"]), snapshot_id(result["saved"])
     return f"restored {restored}; `recall rollback {saved}` undoes this"
 
@@ -97,5 +97,5 @@ def _cell(name: str) -> str:
     return name if is_plain and name[:1] not in ("", '"') else as_json(name)
 
 
-def _local_time(snapshot: "Snapshot") -> str:
+def _local_time(snapshot: Snapshot) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(snapshot["time_ms"] // 1000))

@@ -19,7 +19,7 @@ ToolChars = Annotated[int, Help("clip each tool message here; 0 for no limit", m
 
 
 def transcript_text(
-    result: "Transcript",
+    result: Transcript,
     *,
     range: Range = None,
     role: MessageRole = None,
@@ -66,12 +66,12 @@ def transcript_text(
     return "\n\n".join(filter(None, blocks))
 
 
-def _line(message: "ShownMessage") -> str:
+def _line(message: ShownMessage) -> str:
     first_line = message["text"].lstrip()[: _OUTLINE_CHARS * 2].partition("\n")[0]
     return f"[{message['idx']}] {message['role']}: {one_line(first_line, _OUTLINE_CHARS)}"
 
 
-def _section(message: "ShownMessage", total: int, limit: int) -> str:
+def _section(message: ShownMessage, total: int, limit: int) -> str:
     idx, text = message["idx"], message["text"]
     body = escape_lines(text[: limit or None], r"#+ +msg \d|next: recall ")
     if len(text) > limit > 0:

@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from recall.upkeep.backups import Backup
 
 
-def status(result: "Status") -> str:
+def status(result: Status) -> str:
     return front_matter(result, "ready")
 
 
-def backups(result: "list[Backup]") -> str:
+def backups(result: list[Backup]) -> str:
     return "\n".join(
         f"{one_line(backup['name'])}\t{backup['created']}\t{backup['bytes'] / 1e6:,.1f} MB"
         f"\t{one_line(backup['path'])}"
@@ -26,7 +26,7 @@ def backups(result: "list[Backup]") -> str:
     )
 
 
-def diagnosis(result: "Diagnosis") -> str:
+def diagnosis(result: Diagnosis) -> str:
     width = max(len(found["check"]) for found in result["findings"])
     return "\n".join(
         f"{found['status']:<6}  {found['check']:<{width}}  {one_line(found['detail'])}"
@@ -34,7 +34,7 @@ def diagnosis(result: "Diagnosis") -> str:
     )
 
 
-def migrated(result: "Migrated") -> str:
+def migrated(result: Migrated) -> str:
     rows = (
         f"{step['store']}\tformat {step['format']}\t{step['action']}"
         + (f" to {step['latest']}, with a copy in {step['backup']}" if step["backup"] else "")
@@ -44,7 +44,7 @@ def migrated(result: "Migrated") -> str:
     return front_matter(fields, "\n".join(rows))
 
 
-def dumped(result: "Dumped") -> str:
+def dumped(result: Dumped) -> str:
     fields = {"path": result["path"], "entries": result["entries"]}
     return "" if result["path"] == "-" else plain(fields)
 

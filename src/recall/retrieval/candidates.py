@@ -44,7 +44,7 @@ def _by_words(
 
 
 def _with_meaning(
-    store: MemoryStore, meaning: "Meaning", matches: list[Match], where: Filter, limit: int
+    store: MemoryStore, meaning: Meaning, matches: list[Match], where: Filter, limit: int
 ) -> list[Match]:
     pool = max(limit, _VECTOR_POOL)
     cosines = meaning.nearest(pool * 4)

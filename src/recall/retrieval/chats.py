@@ -126,7 +126,7 @@ def sessions_about_file(ctx: Context, path: str, limit: int = 30) -> list[Hit]:
     return list(hits.values())[:limit]
 
 
-def _hits(ctx: Context, archive: Archive, request: "Request", method: Method) -> list[Hit]:
+def _hits(ctx: Context, archive: Archive, request: Request, method: Method) -> list[Hit]:
     from recall.history.finder import find
 
     meaning = method.against(ctx, "chats", archive.meta("epoch"))

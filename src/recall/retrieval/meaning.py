@@ -19,11 +19,11 @@ _MAX_QUERY_CHARS = 2000
 class Method(NamedTuple):
     backend: str = "fts"  # fts, hybrid or semantic
     fallback: str = ""  # why keywords stood in
-    vector: "Matrix | None" = None
+    vector: Matrix | None = None
 
     def against(
         self, ctx: Context, store: Literal["chats", "memories"], epoch: str
-    ) -> "Meaning | None":
+    ) -> Meaning | None:
         if self.vector is None:
             return None
         from recall.retrieval.providers import Embeddings
@@ -68,7 +68,7 @@ def method_for(ctx: Context, text: str, mode: Mode | None = None) -> Method:
     return Method("semantic" if wanted == "semantic" else "hybrid", "", vector)
 
 
-def _embedded(ctx: Context, text: str) -> "Matrix":
+def _embedded(ctx: Context, text: str) -> Matrix:
     missing = RecallError("there are no vectors yet; run `recall embed index`")
     if not has_vectors(ctx.home):
         raise missing

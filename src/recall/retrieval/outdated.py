@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _MAX_REPLACEMENT_CHARS = 300
 
 
-def label_outdated(ctx: Context, hits: list["Hit"]) -> None:
+def label_outdated(ctx: Context, hits: list[Hit]) -> None:
     """Set `outdated` on each hit that a superseded or rejected memory cites."""
     if not hits or not os.path.exists(os.path.join(ctx.home, SCHEMA.filename)):
         return
@@ -23,7 +23,7 @@ def label_outdated(ctx: Context, hits: list["Hit"]) -> None:
         ctx.warn(f"outdated hits are not labelled: {error}")
 
 
-def _label(ctx: Context, hits: list["Hit"]) -> None:
+def _label(ctx: Context, hits: list[Hit]) -> None:
     from recall.core.markup import one_line
     from recall.memory.filters import Filter
     from recall.memory.store import MemoryStore

@@ -1,6 +1,7 @@
 """Which embedding model the user has chosen, and the open models and vector files."""
 
 import os
+from importlib.util import find_spec
 from typing import NamedTuple
 
 from recall.core.context import Context
@@ -44,6 +45,11 @@ class Embeddings:
         self._embedders.clear()
 
     def embedder(self, ctx: Context, choice: Choice, *, download: bool = False) -> Embedder:
+        if not find_spec("numkong"):
+            raise EmbeddingError(
+                "search by meaning needs NumKong and ONNX Runtime, which have no build for this "
+                "Python; install recall with Python 3.14"
+            )
         if choice.provider != "local":
             endpoint = _endpoint(ctx, choice)
             if endpoint not in self._embedders:

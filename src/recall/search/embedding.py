@@ -101,14 +101,14 @@ class Server:
     """Ollama's /api/embed and OpenAI's /embeddings take the same request."""
 
     def __init__(self, endpoint: Endpoint) -> None:
-        import httpx
+        import httpx2
 
         self._endpoint = endpoint
         key = endpoint.api_key
-        self._client = httpx.Client(headers={"Authorization": f"Bearer {key}"} if key else {})
+        self._client = httpx2.Client(headers={"Authorization": f"Bearer {key}"} if key else {})
 
     def embed(self, texts: Sequence[str], wait_seconds: float) -> Matrix:
-        import httpx
+        import httpx2
 
         from recall.core.redaction import redact
 
@@ -121,7 +121,7 @@ class Server:
             vectors = np.array(_vectors_in(response.json()), dtype=np.float32)
             if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size:
                 raise ValueError("the reply does not have one vector for each text")
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, KeyError, TypeError) as error:
             raise EmbeddingError(redact(f"no embeddings from {url}: {error}")) from None
         return vectors
 

@@ -119,7 +119,7 @@ class TextIndex:
                 with _failing_as_damage(), _lockable(path) as lockable:
                     index = _with_analyzers(tantivy.Index.open(lockable))
                     self._cached = stamp, Reader(index, self._layout.text_fields)
-        except (OSError, UnicodeError, DamagedIndexError):
+        except OSError, UnicodeError, DamagedIndexError:
             return None
         return self._cached[1]
 

@@ -118,7 +118,7 @@ class VectorFile:
                     rows = np.memmap(file, row, "r", _HEADER_BYTES, count).view(np.ndarray)
                     header = header._replace(position=0) if count < header.rows else header
                     self._cached = stamp, (header, rows)
-        except (OSError, ValueError, TypeError, OverflowError):
+        except OSError, ValueError, TypeError, OverflowError:
             return None
         return self._cached[1]
 

@@ -42,7 +42,7 @@ _OPENING = {
 }
 
 
-def check_agents(ctx: Context) -> Iterator["Finding"]:
+def check_agents(ctx: Context) -> Iterator[Finding]:
     prover = _Prover(ctx)
     for host in connectable_hosts(ctx):
         scopes = dict.fromkeys(["", project_root(ctx)])
@@ -53,7 +53,7 @@ def check_agents(ctx: Context) -> Iterator["Finding"]:
             yield {"check": f"{host.name} hooks", "status": "note", "detail": detail}
 
 
-def check_capture(ctx: Context) -> Iterator["Finding"]:
+def check_capture(ctx: Context) -> Iterator[Finding]:
     known = health(ctx.home)
     success = f"last succeeded {known['last_success'] or 'never'}"
     if known["ok"]:
@@ -70,7 +70,7 @@ class _Prover:
         self._receipts = read_receipts(ctx.home).files
         self._served: set[str] = set()  # a server takes most of a second to start
 
-    def examine(self, host: Host, project: str) -> Iterator["Finding"]:
+    def examine(self, host: Host, project: str) -> Iterator[Finding]:
         wiring = host.wiring(project)
         for part in filter(None, (wiring.hooks, wiring.server) if wiring else ()):
             check = f"{host.name} {'mcp' if isinstance(part, Server) else 'hooks'}"

@@ -35,7 +35,7 @@ def name_in_git(cwd: str, env: Mapping[str, str]) -> str:
         done = subprocess.run(
             ["git", "config", "user.name"], cwd=cwd, env=env, capture_output=True, timeout=5
         )
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return ""
     return done.stdout.decode(errors="replace").strip()
 

@@ -55,5 +55,5 @@ def script_command(text: str) -> list[str]:
     try:
         settings: Any = json.loads(line[1]) if line else {}
         return [*settings["command"], *settings["hook"]]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return []

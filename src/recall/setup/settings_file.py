@@ -58,6 +58,6 @@ def member(data: Any, *keys: str | int) -> Any:
     for key in keys:
         try:
             data = data[key]
-        except (LookupError, TypeError):
+        except LookupError, TypeError:
             return None
     return data

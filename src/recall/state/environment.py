@@ -5,7 +5,7 @@ import struct
 from _thread import RLock
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import lmdb
 
@@ -14,8 +14,6 @@ from recall.state import datafile
 from recall.state.gate import Gate, busy
 from recall.state.reader import Reader, Transaction
 from recall.state.writer import Writer
-
-T = TypeVar("T")
 
 # The map is address space, not memory or disk. A batch starts with this much of it to spare.
 ROOM = 1 << 30
@@ -102,7 +100,7 @@ class Environment:
         with self._lock:
             self._close()
 
-    def read(self, work: Callable[[Reader], T]) -> T:
+    def read[T](self, work: Callable[[Reader], T]) -> T:
         while True:
             generation = self._generation
             try:
@@ -115,7 +113,7 @@ class Environment:
             except _UNREADABLE as error:
                 raise datafile.damaged(self.folder, f"an entry is unreadable: {error}") from None
 
-    def stream(self, work: Callable[[Reader], Iterator[T]]) -> Iterator[T]:
+    def stream[T](self, work: Callable[[Reader], Iterator[T]]) -> Iterator[T]:
         """Like `read`, for more than fits in memory. It cannot start over, so it may fail."""
         self.read(lambda reader: None)
         generation = self._generation
@@ -129,7 +127,7 @@ class Environment:
         if generation != self._generation:
             raise BusyError(f"{self.folder} grew or was reopened while it was read; try again")
 
-    def write(
+    def write[T](
         self, wait: float, work: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> T:
         """Run `work(writer, *args, **kwargs)` as one transaction."""
@@ -156,7 +154,7 @@ class Environment:
         finally:
             self._lock.release()
 
-    def write_long(self, wait: float, work: Callable[[Writer], T]) -> T:
+    def write_long[T](self, wait: float, work: Callable[[Writer], T]) -> T:
         """Like `write`, while other writers wait with a deadline."""
         with self._exclusive(wait):
             return self.write(wait, work, (), {})
@@ -184,7 +182,7 @@ class Environment:
                     self._is_writing = False
                     txn.abort()
 
-    def maintain(self, work: Callable[[lmdb.Environment], T]) -> T:
+    def maintain[T](self, work: Callable[[lmdb.Environment], T]) -> T:
         """Run one of LMDB's own commands."""
         return self.read(lambda reader: work(self.opened()))
 

@@ -29,7 +29,7 @@ class Gate:
         while _HAS_LOCKF:
             try:
                 return os.lockf(self._file, os.F_TLOCK if shut else os.F_TEST, 0)
-            except (BlockingIOError, PermissionError):
+            except BlockingIOError, PermissionError:
                 deadline = deadline or time.monotonic() + seconds
                 if time.monotonic() >= deadline:
                     raise busy(self._folder, seconds) from None

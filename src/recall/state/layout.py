@@ -46,7 +46,7 @@ Name = str | bytes
 def path_of(table: bytes, *names: Name) -> bytes:
     try:
         return table + SEPARATOR.join(map(str.encode, names))  # type: ignore[arg-type]
-    except (TypeError, UnicodeError):
+    except TypeError, UnicodeError:
         return table + SEPARATOR.join(map(utf8, names))
 
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from recall.state import layout, values
 from recall.state.layout import (
@@ -21,7 +21,7 @@ from recall.state.values import Child, Entity, Item
 if TYPE_CHECKING:
     import lmdb
 
-Transaction: TypeAlias = "lmdb.Transaction[bytes]"
+type Transaction = lmdb.Transaction[bytes]
 Statuses = str | Iterable[str] | None
 Entry = tuple[bytes, bytes, int]  # path, payload, time of expiry or 0
 

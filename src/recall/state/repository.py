@@ -40,7 +40,7 @@ class Snapshot(TypedDict):
 
 
 @contextmanager
-def open_repository(home: str) -> Iterator["Repository"]:
+def open_repository(home: str) -> Iterator[Repository]:
     folder = repository_folder(home)
     if not os.path.exists(folder):
         _create(home, folder)

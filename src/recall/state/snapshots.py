@@ -29,7 +29,7 @@ class Rollback(TypedDict):
 
 
 class Snapshots:
-    def __init__(self, state: "State") -> None:
+    def __init__(self, state: State) -> None:
         self._state = state
         self._home = state.home
 

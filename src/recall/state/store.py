@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from functools import wraps
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Self
 
 from recall.state.environment import Environment
 from recall.state.layout import EXPIRES, MAX_KEY, NUMBER, SHORT_PATH, Name, key_of
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from recall.core.context import Context
     from recall.state.snapshots import Snapshots
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
 _SWITCHED_ON = ("1", "true", "yes", "on")
 _ZERO = bytes(9)
@@ -29,17 +27,21 @@ def _is_before_expiry(stored: bytes) -> bool:
     return stored[0] == EXPIRES and bool(_number(stored, 1)[0] * 1_000_000 > time.time_ns())
 
 
-def _reading(method: Callable[Concatenate[Reader, P], T]) -> Callable[Concatenate["View", P], T]:
+def _reading[**P, T](
+    method: Callable[Concatenate[Reader, P], T],
+) -> Callable[Concatenate[View, P], T]:
     @wraps(method)
-    def read(self: "View", /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def read(self: View, /, *args: P.args, **kwargs: P.kwargs) -> T:
         return self.environment.read(lambda reader: method(reader, *args, **kwargs))
 
     return read
 
 
-def _writing(method: Callable[Concatenate[Writer, P], T]) -> Callable[Concatenate["State", P], T]:
+def _writing[**P, T](
+    method: Callable[Concatenate[Writer, P], T],
+) -> Callable[Concatenate[State, P], T]:
     @wraps(method)
-    def write(self: "State", /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def write(self: State, /, *args: P.args, **kwargs: P.kwargs) -> T:
         return self.environment.write(self.wait_seconds, method, args, kwargs)
 
     return write
@@ -173,7 +175,7 @@ class State(View):
         super().__init__(share(self.folder, sync=sync))
 
     @staticmethod
-    def of(ctx: "Context") -> "State":
+    def of(ctx: Context) -> State:
         """The context's store, unsynced if its environment sets RECALL_NOSYNC."""
         is_unsynced = ctx.env.get("RECALL_NOSYNC", "").strip().lower() in _SWITCHED_ON
         return ctx.open(_unsynced if is_unsynced else State)
@@ -182,7 +184,7 @@ class State(View):
         """One transaction with the store's reads and writes. An exception undoes all of it."""
         return self.environment.batch(self.wait_seconds)
 
-    def atomically(self, work: Callable[[Writer], T]) -> T:
+    def atomically[T](self, work: Callable[[Writer], T]) -> T:
         """A batch of any size. `work` runs again from the start if the store has to grow."""
         return self.environment.write_long(self.wait_seconds, work)
 
@@ -198,7 +200,7 @@ class State(View):
         self.environment.maintain(lambda env: env.sync(True))
 
     @property
-    def snapshots(self) -> "Snapshots":
+    def snapshots(self) -> Snapshots:
         from recall.state.snapshots import Snapshots
 
         return Snapshots(self)

@@ -71,7 +71,7 @@ def pack_attrs(attrs: Mapping[str, Any]) -> bytes:
         value = attrs[name]
         try:
             packed += name.encode(), value.encode()
-        except (AttributeError, UnicodeError):
+        except AttributeError, UnicodeError:
             packed += utf8(name), utf8(value) if isinstance(value, str) else _as_json(name, value)
     record = SEPARATOR.join(packed)
     return record if len(record) <= MAX_VALUE_BYTES else value_bytes(record)
@@ -104,7 +104,7 @@ def ttl_ms(ttl: Ttl) -> int:
     """Read seconds, or a span such as `90s` or `1h30m`."""
     try:
         seconds = float(ttl)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         seconds = _span_seconds(str(ttl))
     if not 0 < seconds <= MAX_TTL_SECONDS:
         raise UsageError(

@@ -7,7 +7,7 @@ import threading
 import webbrowser
 from typing import Any, NamedTuple
 
-import httpx
+import httpx2
 
 from recall.core.background import own_command
 from recall.core.context import Context
@@ -73,7 +73,7 @@ class Companion:
             if not self._server or self._server.poll() is not None:
                 self._start_server()
         # The token itself must not go on a browser's command line.
-        answer = httpx.post(
+        answer = httpx2.post(
             self._address["url"] + "/link",
             headers={"authorization": f"Bearer {self._address['token']}"},
             timeout=30,

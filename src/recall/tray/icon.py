@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-import httpx
+import httpx2
 import pystray
 from PIL import Image, ImageDraw
 
@@ -80,7 +80,7 @@ class TrayIcon:
         def attempt() -> None:
             try:
                 action()
-            except (RecallError, OSError, httpx.HTTPError) as error:
+            except (RecallError, OSError, httpx2.HTTPError) as error:
                 self._companion.warn(str(error))
                 if self._icon.HAS_NOTIFICATION:
                     self._icon.notify(str(error)[:250], "recall")

@@ -135,7 +135,7 @@ def manifest_of(folder: str) -> Manifest | None:
     try:
         with open(os.path.join(folder, MANIFEST), "rb") as file:
             return msgspec.json.decode(file.read(), type=Manifest)
-    except (OSError, msgspec.DecodeError, UnicodeError):
+    except OSError, msgspec.DecodeError, UnicodeError:
         return None
 
 

@@ -38,7 +38,7 @@ def dump(ctx: Context, path: str) -> int:
     return count
 
 
-def _entries(ctx: Context) -> Generator[dict[str, Any], None, None]:
+def _entries(ctx: Context) -> Generator[dict[str, Any]]:
     with ctx.local.snapshot():
         yield from link_entries(ctx.local.rows)
     store = ctx.open(MemoryStore)

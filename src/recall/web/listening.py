@@ -48,7 +48,7 @@ class Listener:
                 thread.join()
 
     @contextmanager
-    def server(self, *, warm: bool) -> Iterator["uvicorn.Server"]:
+    def server(self, *, warm: bool) -> Iterator[uvicorn.Server]:
         import uvicorn
 
         from recall.web.app import build_app

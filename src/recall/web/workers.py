@@ -1,15 +1,12 @@
 """Operations run in threads, so that a slow one holds up no other request."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import anyio
 
 from recall.core.caller import SESSION_VARIABLES
 from recall.core.context import Context
 from recall.core.errors import BusyError, NotFoundError, RecallError, UsageError, describe_os_error
-
-T = TypeVar("T")
 
 _THREADS = 16
 _STATUSES = ((UsageError, 400), (NotFoundError, 404), (BusyError, 503), (RecallError, 409))
@@ -25,10 +22,10 @@ class Workers:
         self._idle: list[Context] = []
         self._limiter = anyio.CapacityLimiter(_THREADS)
 
-    async def run(self, work: Callable[[Context], T]) -> T:
+    async def run[T](self, work: Callable[[Context], T]) -> T:
         return await anyio.to_thread.run_sync(self.run_here, work, limiter=self._limiter)
 
-    def run_here(self, work: Callable[[Context], T]) -> T:
+    def run_here[T](self, work: Callable[[Context], T]) -> T:
         try:
             lent = self._idle.pop()
         except IndexError:

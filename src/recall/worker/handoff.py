@@ -23,7 +23,7 @@ _START_SECONDS = 10
 
 
 def hand_off(
-    home: str, env: "Mapping[str, str]", *, final: bool = False, transcript: str = ""
+    home: str, env: Mapping[str, str], *, final: bool = False, transcript: str = ""
 ) -> None:
     """Ask for a run of the worker. Raises OSError if the home cannot be written.
 
@@ -60,13 +60,13 @@ def take_lock(home: str) -> int | None:
             import fcntl
 
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
+    except BlockingIOError, PermissionError:
         os.close(lock)
         return None
     return lock
 
 
-def _whereabouts(transcript: str, env: "Mapping[str, str]") -> list[str]:
+def _whereabouts(transcript: str, env: Mapping[str, str]) -> list[str]:
     """The path, then the names and values of the variables that moved it from its usual place."""
     found = [transcript.replace("\0", "")]
     for name in env:
@@ -75,7 +75,7 @@ def _whereabouts(transcript: str, env: "Mapping[str, str]") -> list[str]:
     return found
 
 
-def _start_worker(home: str, env: "Mapping[str, str]", lock: int) -> None:
+def _start_worker(home: str, env: Mapping[str, str], lock: int) -> None:
     if sys.platform != "win32":
         os.set_inheritable(lock, True)
         reap(start_detached(["worker"], home, {**env, INHERITED_LOCK: str(lock)}))

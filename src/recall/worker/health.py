@@ -28,7 +28,7 @@ def health(home: str) -> Health:
     try:
         with open(os.path.join(home, "worker", "health.json"), "rb") as file:
             known.update(json.load(file))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         pass
     return known
 

@@ -69,7 +69,7 @@ def _run(command: list[str], env: dict[str, str], text: str) -> tuple[int, bytes
         return process.returncode, output
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+def _end(process: subprocess.Popen[bytes]) -> None:
     if process.returncode is not None:
         return
     if sys.platform == "win32":

@@ -92,7 +92,7 @@ def candidates(answer: Answer, extractor: str) -> list[Candidate]:
     if isinstance(document, str):  # perhaps in a code fence
         try:
             document = msgspec.json.decode(document[document.find("{") : document.rfind("}") + 1])
-        except (msgspec.DecodeError, UnicodeError):
+        except msgspec.DecodeError, UnicodeError:
             raise ModelError("its answer is not JSON") from None
     records = document.get("records") if isinstance(document, dict) else None
     if not isinstance(records, list):

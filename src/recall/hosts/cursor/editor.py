@@ -61,7 +61,7 @@ def has_chat(path: str, chat_id: str) -> bool:
         with open_database(path) as database:
             sql = "SELECT 1 FROM cursorDiskKV WHERE key > ? AND key < ? LIMIT 1"
             return bool(database.value(sql, f"{_BUBBLE}{chat_id}:", f"{_BUBBLE}{chat_id};"))
-    except (OSError, RecallError):
+    except OSError, RecallError:
         return False
 
 

@@ -17,7 +17,7 @@ def has_session(path: str, session_file: str) -> bool:
         with open_database(path) as database:
             sql = "SELECT 1 FROM message WHERE session_id = ? LIMIT 1"
             return bool(database.value(sql, stem_of(session_file)))
-    except (OSError, RecallError):
+    except OSError, RecallError:
         return False
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import msgspec
 
 from recall.hosts.base import Batch, Excerpt, Source
-from recall.hosts.decoding import Decoder, Record, UnreadableError, encodable, epoch_ms
+from recall.hosts.decoding import Decoder, UnreadableError, encodable, epoch_ms
 from recall.hosts.opencode.parts import PART, TURN, Times, add_turn, open_session
 from recall.hosts.places import files_under, stamp_of, stem_of
 from recall.hosts.transcript import in_batches
@@ -62,14 +62,14 @@ def _files(folder: str, problems: list[str]) -> list[Source]:
     return list(files_under(folder, (".json",), 0, problems))
 
 
-def _load_all(
+def _load_all[Record](
     decoder: Decoder[Record], folder: str, problems: list[str]
 ) -> list[tuple[str, Record]]:
     loaded = [(path, _load(decoder, path, problems)) for path, _ in _files(folder, problems)]
     return [(encodable(stem_of(path)), record) for path, record in loaded if record is not None]
 
 
-def _load(decoder: Decoder[Record], path: str, problems: list[str]) -> Record | None:
+def _load[Record](decoder: Decoder[Record], path: str, problems: list[str]) -> Record | None:
     try:
         return decoder.load(path)
     except (OSError, UnreadableError) as error:

@@ -30,7 +30,7 @@ def mine_documents(
     include_hidden: bool = False,
     limit: int = 0,
     dry_run: bool = False,
-) -> "Mined":
+) -> Mined:
     """Mine a file or a folder, by default the whole project."""
     from recall.memory.documents.miner import Miner
     from recall.memory.documents.selection import placed

@@ -63,7 +63,7 @@ def _words(line: str) -> list[str]:
             return words
     except json.JSONDecodeError as error:
         raise UsageError(f"not JSON ({error.msg.lower()}, column {error.colno})") from None
-    except (TypeError, RecursionError):
+    except TypeError, RecursionError:
         pass
     raise UsageError(f"expected one array of strings, such as {_EXAMPLE}")
 

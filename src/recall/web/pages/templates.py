@@ -45,7 +45,7 @@ def _datetime(moment: Moment) -> datetime | None:
         if isinstance(moment, str):
             return datetime.fromisoformat(moment).astimezone()
         return datetime.fromtimestamp(moment / 1000).astimezone() if moment else None
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         return None
 
 
