@@ -17,3 +17,6 @@ npm install --prefix "$folder" --no-audit --no-fund --no-package-lock --save-exa
     @pratikgajjar/pi-recall@0.7.1 \
     bun@1.5.0 \
     opencode-ai@1.19.6
+
+# The tests put only this folder and the system's on the PATH.
+ln -sf "$(node -p process.execPath)" "$folder/node_modules/.bin/node"

@@ -26,6 +26,13 @@ class _Icon(pystray.Icon):  # type: ignore[misc]
             self.on_right_click()
         super()._on_button_press(event)
 
+    def show(self, picture: Image.Image, tooltip: str) -> None:
+        self.icon, self.title = picture, tooltip
+        self.update_menu()
+        # The plain X11 backend would leave these changes in its buffer until the next event.
+        if display := getattr(self, "_display", None):
+            display.flush()
+
 
 class TrayIcon:
     def __init__(self, companion: Companion, interval_seconds: float) -> None:
@@ -66,8 +73,7 @@ class TrayIcon:
         while not self._stopped.wait(self._interval_seconds):
             if (report := self._companion.report()) != self._report:
                 self._report = report
-                icon.icon, icon.title = _picture(report.is_healthy), self._tooltip()
-                icon.update_menu()
+                icon.show(_picture(report.is_healthy), self._tooltip())
         icon.stop()
 
     def _tooltip(self) -> str:
