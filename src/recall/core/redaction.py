@@ -12,41 +12,58 @@ import re2
 
 _PEM_LINE = r"-----{} [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
 _SECRET_NAME = (
-    r"(?:token|secret|pass(?:word|wd|phrase)|_pass|[_;]pwd|api key"
+    r"(?:token|secret|pass(?:word|wd|phrase)|_pass|(?-i:(?:\b|DB|SSH)PASS)|(?:_|; ?)pwd|api key"
     r"|(?:api|access|private|secret|signing|encryption|master|account|auth)[_-]?key(?:_base)?)"
 )
 # A bare value holds few signs of assignment, so a long run of assignments is not scanned again
 # from each of them.
 _BARE = r"""[^\s\v\x00"'`=:]"""
 _VALUE = (
-    r"""(?:b?"[^"\n\x00]*"|b?'[^'\n\x00]*'|\\"[^"\\\n\x00]*\\"|`[^\s\v\x00`]+`|"""
+    r'(?:"""[^"\s\v\x00]+"""|'
+    r"""b?"[^"\n\x00]*"|b?'[^'\n\x00]*'|\\"[^"\\\n\x00]*\\"|`[^\s\v\x00`]+`|"""
     rf"{_BARE}+(?:[=:]+{_BARE}*){{0,4}})"
 )
 _SIGN = (
-    r"\??: ?(?:&?str|[Ss]tring|bytes|Final) ?= ?|:\*\* |\*\*: "
+    r"\??: ?(?:&?str|[Ss]tring|bytes|Final) ?= ?|:\*\* |\*\*: |: [|>]-?\r?\n +"
     r"""|\\?["']?\]?[ \t]*(?::=|=>|[:=])[ \t]*| is """
 )
 _VARIABLE = "(?:TOKEN|SECRET|PASSWORD|_KEY)"
-_LOGIN_OPTIONS = r"(?: -[uhP] ?[\w.$-]+| [\w-]+\.[\w.:-]+){0,3}"
-# Where commands, SQL and config files put a password without a sign of assignment.
+_WORD = r"[^\s\v\x00]+"
+_IS_GIVEN = r"""\\?["']? ?[=:] ?"""
+# As in "the password for the staging database is", "password (prod):" or "password was".
+_IN_PROSE = rf"(?: (?:for|of|to|on)(?: {_WORD}){{1,4}}?| \(\w+\)| \[\w+\])?(?: is:?| was|:)[ \n]+"
+_AS_NEXT_FIELD = r"""(?:["'], ?["']|"?,?\s+value: |" value=|", ?"value": ?|>)"""
+_OPTIONS = rf"(?: -{_WORD}(?: [\w$]{_WORD}| \w)?| [\w-]+\.[\w.:-]+){{0,5}}?"
+# Nothing but a password follows these.
+_LOGIN_LEADS = (
+    rf"(?:mysql|mysqldump|mariadb){_OPTIONS} -p",
+    rf"(?:sshpass|(?:docker|az) login|mongo(?:sh|dump|restore)|sqlcmd){_OPTIONS} -[pP] ",
+    rf"redis-cli{_OPTIONS} -a ",
+    r"""curl -u ["']?[\w.@-]+:""",
+    r"machine [\w.-]+\s+login [\w.@-]+\s+password ",
+    r"(?:PASSWORD|IDENTIFIED BY|with password|identified by) '",
+)
+# A password may follow these, so a value that mixes letters and digits is masked.
 _PASSWORD_LEADS = (
-    rf"(?:mysql|mysqldump|mariadb){_LOGIN_OPTIONS} -p",
-    rf"(?:sshpass|docker login){_LOGIN_OPTIONS} -p ",
-    r""" (?:-u|--user) ["']?[\w.@-]+:""",
-    r"(?i:password|identified by) '",
-    r"(?i:<password>)",
-    r"login [\w.@-]+\s+password ",
-    rf"""{_VARIABLE}(?:["'], ?["']|"?\r?\n +value: )""",
+    r"""(?: -u ?| --user[ =])["']?[\w.@-]+:""",
+    r"(?:requirepass|storepass|--secret-string|SecureString) ",
+    r"""auth=\(["'][\w.@-]+["'], ?""",
+    rf"(?i:password(?:{_IN_PROSE}|{_AS_NEXT_FIELD}| \| | by | )|identified by )",
+    rf"(?:(?:\b|_)(?:pass|passcode|pwd?|psk|PWD?)|[a-z](?:Pass|Pwd)|_AUTH){_IS_GIVEN}",
+    rf"(?:PASSWORD|SECRET)(?:_[A-Z]+|_?\d){_IS_GIVEN}",
+    _VARIABLE + _AS_NEXT_FIELD,
 )
 # These names also hold harmless things, so only a value that looks generated is masked.
 _KEY_LEADS = (
-    rf"""{_VARIABLE}(?:_[A-Z]+)?(?:"? ?[=:] ?| )""",
-    r"secret_access_key ",
-    r"client-key-data: ",
-    r'"auth": ?',
+    rf"""(?:{_VARIABLE}|CREDENTIALS|_PAT|_SALT)(?:_[A-Z\d]+)?(?:"? ?[=:] ?| )""",
+    rf"(?i:token|secret|(?:api|access|secret) ?key)(?:{_IN_PROSE}|{_AS_NEXT_FIELD})",
+    rf"(?i:(?:app|license|subscription)[ _-]?key|auth|authorization){_IS_GIVEN}",
+    r"(?:secret_access_key|_authToken|--account-key|client-key-data:) ",
     r"[?&](?:key|sig)=",
-    r"Cookie: [\w.-]+=",
+    r"Cookie: (?:[\w.-]+=[^\s\v\x00;]*; ){0,4}?[\w.-]+=",
 )
+_UNQUOTED = r"""[^\s\v\x00"'`<;,()\\]"""
+_WITH_DIGIT = rf"""[^\s\v\x00"'`<;,()\\=:>]*\d{_UNQUOTED}*"""
 
 # Each of these is a secret from its first byte to its last.
 _TOKENS = {
@@ -74,13 +91,16 @@ _TOKENS = {
 }
 # In each of these, the last group may be a secret, and what leads up to it is kept.
 _SETTINGS = {
-    "url_password": r"://?[^\s\v\x00/:@]*:([^\s\v\x00/]+)@",
-    "bearer_token": r"(?i:bearer|authorization[\"']?: *[\"']?(?:basic|token)) +([\w.~+/=-]{8,})",
+    "url_password": r"""://?[^\s\v\x00/:]*:([^\s\v\x00/]+|[^\s\v\x00"'@:]+)@""",
+    "dsn_password": r":([^\s\v\x00:]+)@tcp\(",
+    "bearer_token": r"(?i:bearer|authorization[\"']?: *[\"']?(?:basic|token|bot|apikey))"
+    + r" +([\w.~+/=-]{8,})",
     "url_token": r"://([0-9a-f]{32,})@",
     "secret": rf"(?i:({_SECRET_NAME}))({_SIGN})({_VALUE})",
     "password": rf"--(?:[a-z]+-)?(password|passwd|token|api-key|secret)( )({_VALUE})",
-    "credential": rf"""(?:{"|".join(_PASSWORD_LEADS)})["']?([^\s\v\x00"'`<;,()\\]{{6,}})""",
-    "key": rf"""(?:{"|".join(_KEY_LEADS)})["']?(?:base64:)?([\w+/%-]{{20,}}=*)""",
+    "login": rf"""(?:{"|".join(_LOGIN_LEADS)})["']?({_UNQUOTED}{{6,}})""",
+    "credential": rf"""(?:{"|".join(_PASSWORD_LEADS)})\\?["'`]?({_WITH_DIGIT})""",
+    "key": rf"""(?:{"|".join(_KEY_LEADS)})["'`]?(?:base64:)?([\w+/%-]{{20,}}=*)""",
 }
 _PATTERNS = _TOKENS | _SETTINGS
 _SHORTEST_TOKEN = 15
@@ -89,6 +109,8 @@ _PLACEHOLDER = rb"(?i)\$[{(a-z_]|[%<{\[(*]|\d\*|x{3,}$|\.\.\.|\xe2\x80\xa6"
 _CODE = (
     rb"[A-Za-z_][\w.?!:>-]*[(\[<]|[a-z]\w*\.[A-Z]\w*\{|[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+$|[-=!&~/]"
 )
+_PORT_AND_PATH = rb"(?i)(?:\d*|port)/|[$%{<\[]|.*/$"
+_PATH_OR_MEMBER = rb"[.~]*/.*|[A-Za-z_]\w*(?:\.[a-z_]\w*|\.[A-Z]\w*_\w+)+|[\w.]+(?:\[.*|=)"
 _TYPE_NAME = rb"[A-Z][A-Za-z0-9]{0,24}(?:Key|Token|Secret|Password)(?:[A-Z][a-z]+)*$"
 # A colour, a version, a type, a label, or the name of a field.
 _HARMLESS_LITERAL = (
@@ -97,7 +119,7 @@ _HARMLESS_LITERAL = (
 )
 _TECHNICAL_NAME = (
     rb"(?i)(?=.*(?:token|password|passwd|key))[a-z_]+\d?|[a-z]+\d*_[a-z_]+|0x[0-9a-f]{1,8}"
-    rb"|(?:sha|base|utf|varchar)\d{1,3}[a-z-]*"
+    rb"|(?:sha|base|utf|varchar|argon|pbkdf|oauth)-?\d{1,3}[a-z-]*"
 )
 _PLAIN_WORD = (
     rb"(?i).*(?:pass|pwd|secret|token|key)|(?:none|null|nil|true|false|undefined|string|number"
@@ -139,6 +161,7 @@ def _scanner() -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
     options.never_capture = True
+    options.max_mem = 48 << 20  # with the default, varied text keeps emptying the DFA's cache
     return re2.compile("|".join(_PATTERNS.values()).encode(), options)
 
 
@@ -155,7 +178,7 @@ def _secret_in(data: bytes, start: int, end: int) -> tuple[str, int, int]:
             first, last = (start + offset for offset in match.span(len(match.groups())))
             if kind in ("secret", "password"):
                 first, last = _assigned_secret(data, match[1], match[2], first, last)
-            elif _is_placeholder(kind, data[first:last]):
+            elif _is_placeholder(kind, data[start:first], data[first:last]):
                 last = first
             return (kind, first, last) if last > first else ("", first, first)
     if text.startswith(b"-----"):
@@ -166,11 +189,18 @@ def _secret_in(data: bytes, start: int, end: int) -> tuple[str, int, int]:
     return "" if is_css_class else kind, start, end
 
 
-def _is_placeholder(kind: str, value: bytes) -> bool:
-    if kind == "url_password":
+def _is_placeholder(kind: str, lead: bytes, value: bytes) -> bool:
+    if kind == "url_password" and b"/" in value:
+        is_base64 = re.fullmatch(rb"[A-Za-z0-9+/=]+", value) and _looks_generated(value)
+        return not is_base64 and bool(b"@" in lead or re.match(_PORT_AND_PATH, value))
+    if kind in ("url_password", "dsn_password"):
         return bool(re.fullmatch(rb"\$?\{.*\}|\$[A-Z_]+|<.*>|\[.*\]|%s|\*+", value))
+    if kind == "login":
+        is_password = _looks_random(value) or _is_bare_password(b"", value)
+        return bool(re.match(_PLACEHOLDER, value)) or not is_password
     if kind == "credential":
-        return bool(re.match(_PLACEHOLDER, value)) or not _looks_random(value)
+        is_code = re.match(_PLACEHOLDER, value) or re.fullmatch(_PATH_OR_MEMBER, value)
+        return bool(is_code) or not _looks_random(value.rstrip(b".:"))
     if kind == "key":
         return not _looks_generated(value)
     # "Bearer authentication" and "Bearer YOUR_TOKEN" are prose.
@@ -181,7 +211,7 @@ def _assigned_secret(
     data: bytes, name: bytes, sign: bytes, first: int, last: int
 ) -> tuple[int, int]:
     """The place of a value given to a secret's name, or an empty place if it is only code."""
-    if quote := re.match(rb"""b?(\\?["'`])""", data[first:last]):
+    if quote := re.match(rb'b?("""(?=.)|\\?["\'`])', data[first:last]):
         first, last = first + quote.end(), last - len(quote[1])
         value = data[first:last]
         # In prose, backticks hold the name of a thing more often than its value.
@@ -192,7 +222,12 @@ def _assigned_secret(
     value = re.split(rb"\\n" if is_variable else rb"\\n|&(?=\w+=)|;(?=\w)|(?<=null),", raw)[0]
     value = value.rstrip(b",;:)}].")
     is_argument = raw[len(value) : len(value) + 1] in (b",", b")", b";", b"}")
-    if len(value) < 4 or re.match(_PLACEHOLDER, value):
+    ends_line = re.match(rb"[\r\n\x00]| +#|$", data[last : last + 16])
+    if name == b"PASS" and sign != b"=":  # as test runners print it
+        is_secret = False
+    elif ends_line and b"pass" in name.lower() and _looks_scrambled(raw):
+        return first, last
+    elif len(value) < 4 or re.match(_PLACEHOLDER, value):
         is_secret = False
     elif is_variable and not is_argument:
         is_secret = not re.match(rb"(?i)[\w.]+[(\[]|(?:none|null|true|false|\d{1,5})$", value)
@@ -203,19 +238,20 @@ def _assigned_secret(
     elif _looks_random(value):
         is_secret = True
     else:
-        ends_line = data[last : last + 1] in (b"", b"\n", b"\r", b"\x00")
-        is_config = sign == b"=" or (sign.strip() in (b":", b"") and ends_line)
+        is_config = sign == b"=" or (sign.strip() in (b":", b"") and bool(ends_line))
         is_secret = is_config and not is_argument and _is_bare_password(name, value)
     return first, first + len(value) * is_secret
 
 
 def _is_secret_literal(name: bytes, value: bytes) -> bool:
     if len(value) < 4 or re.match(
-        rb"\$(?:[{(]|[A-Z](?![a-z]+\d))|%[s(]|[<{\[]|\*+$|x{3,}$|\.\.\.|\s", value
+        rb"\$(?:[{(]|[A-Z](?![a-z]+\d))|%[s(]|[<{\[]|\*+$|x{3,}$|\.\.\.|\s|\\(?:033|e|x1b)\[", value
     ):
         return False
     if re.fullmatch(_HARMLESS_LITERAL, value):
         return False
+    if name == b"PASS" and not _looks_random(value):  # a verdict, or a mark for one
+        return bool(re.fullmatch(rb"[a-z]{7,}", value))
     if b" " in value:
         return b"pass" in name.lower() and not re.search(rb"(?i)pass(word|phrase)", value)
     # A lexer's `token = "name"` is no credential.
@@ -237,6 +273,13 @@ def _looks_generated(value: bytes) -> bool:
         )
         or len(re.findall(rb"[a-z][A-Z]{2}|[A-Z]\d[A-Z]", value)) > 2
     )
+
+
+def _looks_scrambled(value: bytes) -> bool:
+    """As a password manager makes them, with signs that would otherwise pass for code."""
+    turns = len(re.findall(rb"[A-Za-z](?=\d)|\d(?=[A-Za-z])", value))
+    is_code = re.search(rb"[)\]}>(,;]$|\\n|^\$[A-Z\d_]+$|^[.~]*/", value)
+    return turns > 3 and not is_code
 
 
 def _is_bare_password(name: bytes, value: bytes) -> bool:
