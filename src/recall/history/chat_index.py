@@ -74,7 +74,7 @@ class Follower:
         add_document = self._writer.documents.add_document
         for idx, (kind, data) in enumerate(zip(kinds, texts, strict=True), first):
             if kind != ECHO:
-                text = searchable(data.decode(errors="replace"), identifiers=kind <= TOOL_CALL)
+                text = searchable(data, identifiers=kind <= TOOL_CALL)
                 document = Document()
                 document.add_text("prose" if kind <= REPLY else "tool", text)
                 document.add_unsigned(ID, address.pack(session, idx, turn, len(data), kind))

@@ -41,7 +41,7 @@ def document(memory: Memory) -> tantivy.Document:
     made = tantivy.Document()
     made.add_unsigned(ID, memory.number)
     made.add_integer(_CREATED, memory.created_ms)
-    made.add_text(TEXT.name, words.searchable(searched_text(memory)))
+    made.add_text(TEXT.name, words.searchable(searched_text(memory).encode()))
     for name, value in (
         ("number", memory.number),
         ("scope", memory.scope_id),

@@ -195,7 +195,7 @@ def _analyzer_name(stemmed: bool) -> str:
 
 def _with_analyzers(index: tantivy.Index) -> tantivy.Index:
     for stemmed in (True, False):
-        index.register_tokenizer(_analyzer_name(stemmed), analyzer(stemmed))
+        index.register_tokenizer(_analyzer_name(stemmed), analyzer(stemmed, folds=False))
     return index
 
 

@@ -5,7 +5,7 @@ half as fast, so camelCase and scripts without spaces are prepared here, and onl
 """
 
 import re
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -35,16 +35,21 @@ _CASES = bytes(
     ord("A") if chr(byte).isupper() else ord("a") if chr(byte).isalnum() else ord(" ")
     for byte in range(128)
 ).ljust(256)
+_ASCII = bytes(range(128))
+_LOWER_ASCII = _ASCII.lower().ljust(256)
 # All but the UTF-8 lead bytes of combining accents, UNSPACED, and full-width forms.
 _OTHER_BYTES = bytes({*range(256)} - {0xCC, 0xE0, 0xE1, *range(0xE3, 0xEE), 0xEF, 0xF0})
 
 
 @cache
-def analyzer(stemmed: bool) -> TextAnalyzer:
-    builder = TextAnalyzerBuilder(Tokenizer.simple())
-    for step in (Filter.remove_long(_MAX_TERM_BYTES), Filter.lowercase(), Filter.ascii_fold()):
-        builder = builder.filter(step)
-    return (builder.filter(Filter.stemmer("english")) if stemmed else builder).build()
+def analyzer(stemmed: bool, *, folds: bool = True) -> TextAnalyzer:
+    """An index's own does not fold, since `searchable` has done that in a tenth of the time."""
+    steps = [Filter.remove_long(_MAX_TERM_BYTES)]
+    steps += [Filter.lowercase(), Filter.ascii_fold()] if folds else []
+    steps += [Filter.stemmer("english")] if stemmed else []
+    return reduce(
+        TextAnalyzerBuilder.filter, steps, TextAnalyzerBuilder(Tokenizer.simple())
+    ).build()
 
 
 def stem(word: str) -> str:
@@ -53,19 +58,18 @@ def stem(word: str) -> str:
 
 def stems(text: str) -> list[str]:
     """The terms that a stemmed field holds for `text`."""
-    return analyzer(stemmed=True).analyze(searchable(text))
+    return analyzer(stemmed=True, folds=False).analyze(searchable(text.encode(errors="replace")))
 
 
 def plain_words(text: str) -> list[str]:
     """Lower-case words without accents, in order, with nothing added."""
-    return analyzer(stemmed=False).analyze(_spaced(text))
+    return analyzer(stemmed=False, folds=False).analyze(_folded(text.encode(errors="replace")))
 
 
-def searchable(text: str, *, identifiers: bool = True) -> str:
-    """What to index for `text`. With `identifiers`, camelCase parts and flags are terms too."""
-    extra = identifier_terms(text) if identifiers else ""
-    if not text.isascii():
-        text = _spaced(text)
+def searchable(data: bytes, *, identifiers: bool = True) -> str:
+    """What to index for UTF-8. With `identifiers`, camelCase parts and flags are terms too."""
+    text = _folded(data)
+    extra = _identifier_terms(data) if identifiers else ""
     if ("+" in text and _PLUS_PLUS.search(text)) or ("#" in text and _SHARP.search(text)):
         extra += " " + " ".join(symbol_terms(text))
     return f"{text} {extra}" if extra else text
@@ -93,8 +97,7 @@ def camel_parts(word: str) -> str:
     return _camel_break().sub(" ", word)
 
 
-def identifier_terms(text: str) -> str:
-    data = text.encode(errors="replace")
+def _identifier_terms(data: bytes) -> str:
     cases = data.translate(_CASES)
     words: dict[bytes, None] = {}
     for pattern in (b"aA", b"AAaa") if cases.find(b"A", 1) > 0 else ():
@@ -105,12 +108,14 @@ def identifier_terms(text: str) -> str:
             if end - start < 64:
                 words[data[start:end]] = None
     extra = " ".join(map(_parts_of, words))
-    return " ".join((extra, *map(flag_term, flags(text)))) if "--" in text else extra
+    if data.find(b"--") < 0:
+        return extra
+    return " ".join((extra, *map(flag_term, flags(data.decode(errors="replace")))))
 
 
 @lru_cache(50_000)
 def _parts_of(identifier: bytes) -> str:
-    return camel_parts(identifier.decode())
+    return camel_parts(identifier.decode()).lower()
 
 
 @cache
@@ -118,10 +123,31 @@ def _camel_break() -> re.Pattern[str]:
     return re.compile(_CAMEL_BREAK)
 
 
-def _spaced(text: str) -> str:
-    text = text.replace("İ", "I")  # its lower case has a dot that folding leaves in the term
-    if text.isascii() or not text.encode(errors="replace").translate(None, _OTHER_BYTES):
-        return text
-    from unicodedata import normalize
+def _folded(data: bytes) -> str:
+    """In lower case without accents, and with a space around each character of UNSPACED."""
+    if data.isascii():
+        return data.lower().decode()
+    others = data.translate(None, _ASCII)
+    needs_spacing = bool(others.translate(None, _OTHER_BYTES))
+    # Most text beyond ASCII has only arrows, dashes and the like.
+    if not needs_spacing and not any(map(_folded_letter, set(others.decode(errors="replace")))):
+        return data.translate(_LOWER_ASCII).decode()
+    text = data.decode(errors="replace")
+    if needs_spacing:
+        from unicodedata import normalize
 
-    return re.sub(f"[{UNSPACED}]+", lambda run: f" {' '.join(run[0])} ", normalize("NFKC", text))
+        text = normalize("NFKC", text)
+    return re.sub("[^\0-\x7f]+", lambda run: _folded_run(run[0]), text).lower()
+
+
+def _folded_run(run: str) -> str:
+    return "".join([_folded_letter(character) or " " for character in run])
+
+
+@cache
+def _folded_letter(character: str) -> str:
+    """Empty for what is no letter or digit."""
+    # The lower case of İ has a dot that folding leaves in the term.
+    letter = "".join(analyzer(stemmed=False).analyze(character.replace("İ", "I")))
+    is_unspaced = letter >= UNSPACED[0] and re.match(f"[{UNSPACED}]", character)
+    return f" {letter} " if is_unspaced else letter
