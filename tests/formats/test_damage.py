@@ -96,9 +96,24 @@ def test_a_damaged_store_is_reported_kept_and_restored(folder, cli, name, harm, 
 def test_a_deleted_store_is_noticed_and_restored(folder, cli, name, tmp_path):
     then = everything(tmp_path)
     (folder / name).unlink()
+    assert "restore" in cli(*READS[name], code=1).err
     assert name.partition("/")[0] in cli("doctor", code=1).out
+    cli("backup", code=1)
     cli("backup", "restore")
     assert everything(tmp_path) == then
+
+
+def test_a_deleted_database_starts_afresh_only_on_request(cli, home):
+    cli("decide", "--claim-key", "queue", "Jobs live in PostgreSQL")
+    (home / ".recall/memory.db").unlink()
+    for command in (["remember", "More"], ["check", "use Redis"], ["wake"], ["status"]):
+        assert "memory.db is gone" in cli(*command, code=1).err
+    cli("repair", code=1)
+    cli("repair", "--start-afresh", "--dry-run")
+    cli("list", code=1)
+    cli("repair", "--start-afresh")
+    assert cli.json("list") == []
+    cli("doctor")
 
 
 @pytest.mark.parametrize("harm", HARMS)

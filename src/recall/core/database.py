@@ -24,6 +24,23 @@ class Schema(NamedTuple):
     migrations: tuple[str, ...]
     synchronous: str = "FULL"
     page_size: int = 4096
+    is_only_copy: bool = True  # then a file that goes missing is reported, and not made anew
+
+    def trace(self, home: str) -> str:
+        """An empty file that says that the home has had this database."""
+        return os.path.join(home, "locks", self.filename + ".made")
+
+    def was_made(self, home: str) -> bool:
+        return os.path.exists(self.trace(home)) or os.path.exists(os.path.join(home, self.filename))
+
+    def refuse_if_lost(self, home: str) -> None:
+        path = os.path.join(home, self.filename)
+        if os.path.exists(self.trace(home)) and not os.path.exists(path):
+            raise DamagedStoreError(
+                f"{path} is gone. Put it back, or run "
+                f"`recall backup restore --only {self.filename.removesuffix('.db')}`; "
+                "`recall repair --start-afresh` goes on without it"
+            )
 
 
 def _connect_frozen(path: str) -> apsw.Connection:
@@ -43,6 +60,7 @@ class Database:
         self.home = home
         self.schema = schema
         self.path = os.path.join(home, schema.filename)
+        schema.refuse_if_lost(home)
         with self._named_errors():
             # In a read-only folder SQLite cannot make a log, and needs none if there is none.
             self._is_frozen = not (is_writable(home) or os.path.exists(self.path + "-wal"))
@@ -65,6 +83,10 @@ class Database:
             self.run(f"PRAGMA synchronous = {schema.synchronous}; PRAGMA secure_delete = ON")
             if self.version != len(schema.migrations):
                 self._migrate()
+        if schema.is_only_copy and not os.path.exists(schema.trace(home)):
+            with suppress(OSError):  # as in a read-only home
+                private_folder(home, "locks")
+                os.close(os.open(schema.trace(home), os.O_CREAT | os.O_WRONLY, 0o600))
 
     @property
     def version(self) -> int:
@@ -213,5 +235,5 @@ class Database:
     def _damaged(self, cause: str) -> DamagedStoreError:
         return DamagedStoreError(
             f"{self.path} is damaged ({cause}) and was left as it is; "
-            "run `recall backup restore`, or move the file away to start afresh"
+            "run `recall backup restore`, or move it away and run `recall repair --start-afresh`"
         )

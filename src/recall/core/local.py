@@ -44,6 +44,7 @@ SCHEMA = Schema(
         """,
     ),
     synchronous="NORMAL",
+    is_only_copy=False,
 )
 
 

@@ -43,7 +43,7 @@ class MemoryStore(Database):
 
     @staticmethod
     def exists(home: str) -> bool:
-        return os.path.exists(os.path.join(home, SCHEMA.filename))
+        return SCHEMA.was_made(home)
 
     @contextmanager
     def writing(self, at_ms: int | None = None) -> Iterator[Writer]:
@@ -148,7 +148,10 @@ class MemoryStore(Database):
 
     def families(self, where: Filter) -> Iterator[tuple[str, list[tuple[str, str, str]]]]:
         """Each claim key with the id, validity and author of its entries, the user's own first."""
-        source, values = where._replace(keyed=True).sql()
+        # Few memories have a key, so their own index beats the one on the scope or the role.
+        is_by_key = bool(where.claim_key or where.claim_key_prefix)
+        source, values = where.sql(indexed=is_by_key)
+        source += " AND claim_key != ''"
         order = f"claim_key, author != '', source_kind = 'extracted', {NEWEST_FIRST}"
         rows = self.rows(
             f"SELECT claim_key, id, validity, author {source} ORDER BY {order}", values

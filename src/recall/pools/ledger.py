@@ -137,7 +137,7 @@ class Ledger(Database):
 
     @staticmethod
     def exists(home: str) -> bool:
-        return os.path.exists(os.path.join(home, SCHEMA.filename))
+        return SCHEMA.was_made(home)
 
     def pools(self) -> list[Pool]:
         rows = self.rows(f"SELECT {', '.join(Pool._fields)} FROM pools ORDER BY name")

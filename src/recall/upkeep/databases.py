@@ -62,6 +62,7 @@ def format_of(folder: str, schema: Schema, *, frozen: bool = False) -> int:
     """0 if there is no such file."""
     path = path_of(folder, schema)
     if not os.path.exists(path):
+        schema.refuse_if_lost(folder)
         if size_of(folder, schema):
             raise DamagedStoreError(f"{path} is damaged (it is missing, but its log is not)")
         return 0

@@ -176,11 +176,7 @@ def _trouble(ctx: Context, schema: Schema, name: str) -> Finding | None:
     is_small = databases.size_of(ctx.home, schema) < _MAX_SCANNED_BYTES
     if found := databases.damage(ctx.home, schema, "quick_check" if is_small else ""):
         return finding(name, with_advice(found, schema), "broken")
-    if os.path.exists(path := databases.path_of(ctx.home, schema)):
-        return None
-    if backups.newest_own(ctx):
-        return finding(name, f"{path} is gone; `recall backup restore` brings it back", "broken")
-    return finding(name, "nothing stored yet")
+    return None if schema.was_made(ctx.home) else finding(name, "nothing stored yet")
 
 
 def _notes(check: str, lines: list[str]) -> Iterator[Finding]:

@@ -12,6 +12,7 @@ from recall.core.errors import DamagedStoreError
 from recall.core.home import private_folder
 from recall.core.local import Local
 from recall.core.locks import locked
+from recall.core.times import now_ms
 from recall.distill.mirrors import refresh_mirrors
 from recall.history.archive import Archive
 from recall.memory.store import MemoryStore
@@ -31,10 +32,12 @@ class Repaired(TypedDict):
 
 def with_advice(damage: str, schema: Schema) -> str:
     command = f"recall backup restore --only {schema.filename.removesuffix('.db')}"
-    return f"{damage}; it was left as it is. Run `{command}`, or move it away to start afresh"
+    afresh = "move it away and run `recall repair --start-afresh`"
+    advice = f"; it was left as it is. Run `{command}`, or {afresh}"
+    return damage if command in damage else damage + advice
 
 
-def repair(ctx: Context, *, dry_run: bool = False) -> Repaired:
+def repair(ctx: Context, *, dry_run: bool = False, start_afresh: bool = False) -> Repaired:
     ctx.close()
     actions, damaged, sound = [], [], []
     if found := databases.damage(ctx.home, LOCAL, "integrity_check"):
@@ -43,10 +46,16 @@ def repair(ctx: Context, *, dry_run: bool = False) -> Repaired:
     elif not dry_run and not ctx.projects.known_folders() and (source := _relink(ctx)):
         actions.append(f"took the links between projects from {source}")
     for schema in (MEMORY, HISTORY, POOLS):
+        path = databases.path_of(ctx.home, schema)
+        if start_afresh and schema.was_made(ctx.home) and not os.path.exists(path):
+            actions.append(f"{'would go' if dry_run else 'went'} on without {schema.filename}")
+            if not dry_run:
+                _give_up(ctx, schema)
+            continue
         found = databases.damage(ctx.home, schema, "integrity_check")
         if found:
             damaged.append(with_advice(found, schema))
-        elif schema == POOLS or not os.path.exists(databases.path_of(ctx.home, schema)):
+        elif schema == POOLS or not os.path.exists(path):
             continue
         elif schema == HISTORY and (found := _damaged_messages(ctx)):
             damaged.append(found)
@@ -75,6 +84,14 @@ def renew_local(ctx: Context) -> None:
     with TemporaryDirectory(dir=ctx.home) as folder:
         Local(folder).close()
         databases.overwrite(ctx.home, LOCAL, databases.path_of(folder, LOCAL), is_damaged=True)
+
+
+def _give_up(ctx: Context, schema: Schema) -> None:
+    """A log that is left is kept aside, since the file that was moved away may need it."""
+    path = databases.path_of(ctx.home, schema)
+    with suppress(FileNotFoundError):
+        os.replace(path + "-wal", f"{path}-wal.{now_ms()}")
+    os.remove(schema.trace(ctx.home))
 
 
 def _replace_local(ctx: Context) -> str:

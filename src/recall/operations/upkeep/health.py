@@ -22,7 +22,10 @@ def doctor(ctx: Context) -> Diagnosis:
 
 @operation("recall repair --dry-run", writes=True, local=True)
 def repair(
-    ctx: Context, *, dry_run: Annotated[bool, Help("only check, and change nothing")] = False
+    ctx: Context,
+    *,
+    dry_run: Annotated[bool, Help("only check, and change nothing")] = False,
+    start_afresh: Annotated[bool, Help("let a database that is gone start again empty")] = False,
 ) -> repairing.Repaired:
     """Read every store through, and rebuild the indexes. Exits 1 if a store is damaged."""
-    return repairing.repair(ctx, dry_run=dry_run)
+    return repairing.repair(ctx, dry_run=dry_run, start_afresh=start_afresh)
