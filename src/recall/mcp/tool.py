@@ -1,14 +1,17 @@
 """A tool is an operation with MCP's own spellings."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from recall.core.context import Context
+from recall.core.errors import NotFoundError
 from recall.core.markup import printable
 from recall.operations.declaration import Help, Parameter, parameters, summary
 from recall.operations.schema import convert_arguments
+from recall.retrieval.scopes import project_named
 
 _DIR = Parameter("dir", str, Help("absolute working directory"), False, False, None)
 
@@ -43,7 +46,10 @@ class Tool:
     def call(self, ctx: Context, arguments: Mapping[str, Any]) -> str:
         values = {**self.defaults, **convert_arguments(self.accepted, arguments)}
         # A server lives long, so each call reads the settings and the project anew.
-        result = self.operation(ctx.at(values.get("dir")), **_taken_by(self.operation, values))
+        ctx = ctx.at()
+        if folder := values.get("dir"):
+            ctx = ctx.at(_folder_named(ctx, folder))
+        result = self.operation(ctx, **_taken_by(self.operation, values))
         return printable(self.view(result, **_taken_by(self.view, values)))
 
     def _named(self, spellings: str) -> dict[str, Parameter]:
@@ -56,6 +62,19 @@ class Tool:
                 parameter = parameter._replace(default=default, required=False)
             named[spelling.partition("=")[0]] = parameter
         return named
+
+
+def _folder_named(ctx: Context, name: str) -> str:
+    """A folder that is gone counts only if it was a project's, as a deleted worktree is."""
+    path = ctx.path(name)
+    if os.path.isdir(path) or (os.path.isabs(name) and ctx.projects.locate(path).found):
+        return path
+    try:
+        return project_named(ctx, name).root
+    except NotFoundError:
+        raise NotFoundError(
+            f"dir {name!r} is no folder and no known project; give the absolute working directory"
+        ) from None
 
 
 def _taken_by(function: Callable[..., Any], values: Mapping[str, Any]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from recall.retrieval.views import ScopeFields, scope_fields
 from recall.retrieval.wake import decision_trail, select
 
 _EMPTY = "Nothing is remembered here yet. Start with `recall remember`, `decide` or `handoff`."
+_NO_ROOM = "No memory fits; raise --max-chars."
 _MIN_BUDGET_FOR_HEADER = 500
 
 
@@ -67,7 +68,7 @@ def wake(
     return {
         **scope_fields(where),
         "text": header(len(shown), is_truncated)
-        + (text if results else cut(_EMPTY, budget or 999)),
+        + (text or cut(_NO_ROOM if results else _EMPTY, budget or 999)),
         "results": shown,
         "sessions": [],
         "result_count": len(shown),
