@@ -61,7 +61,7 @@ def save(recall: Recall, mark: str, text: str) -> str:
         role, content = text.split(" | ")
         return recall.remember(content, role=role)["id"]
     key, stance, subject, content = text.split(" | ")
-    return recall.decide(content, claim_key=key, stance=stance, subject=subject)["id"]
+    return recall.decide(content, claim_key=key, stance=stance or None, subject=subject)["id"]
 
 
 @contextmanager

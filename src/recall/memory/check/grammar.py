@@ -54,6 +54,8 @@ APPROVALS = PERMISSIONS | words(
     appreciate love allowed acceptable handy wise smarter preferable"""
 )
 DISAPPROVALS = words("bad no wrong terrible poor awful stupid dumb silly little less worse")
+# "X would ..." proposes X if one of these follows.
+BENEFITS = APPROVALS | words("faster quicker cheaper safer nicer wonders trick simplify speed help")
 # Verbs that show the words before them to be a subject, not a command.
 FINITE = words(
     """needs requires wants seems looks feels keeps fails failed failing crashes crashed hangs broke
@@ -63,7 +65,7 @@ FINITE = words(
 )
 FINITE_AFTER_PLURAL = words("live go stay use run belong need require fail get remain keep take")
 
-# Several words that act as one, and short forms. A ^ holds a spelling to the start of a sentence.
+# Several words that act as one, and short forms. A ^ holds a spelling to the start of a clause.
 IDIOMS = spellings(
     """
     do not: dont, no need to, no point in, no reason to, refrain from, hold off on
@@ -90,8 +92,10 @@ IDIOMS = spellings(
     , lets: plan is to, goal is to, task is to, idea is to, step is to, fix is to, solution is to
     do not: there is no need to, there is no reason to, there is no point in
     do not use: there is no need for, no need for, ^ enough with, ^ enough of, say no to
-    lets: ^ time to
+    lets: ^ time to, agreed that, am thinking we, was thinking we, am thinking maybe we
+    please: is there any way, is there a chance, is there any chance
     lets use: should be on, ought to be on, need to be on, ^ time for, it is time for
+    lets use: would be better off on, would be better off with, would be better off using
     removing: ^ removal of
     adding: ^ adoption of, ^ introduction of, ^ addition of
     migrating: ^ migration
@@ -107,6 +111,9 @@ IDIOMS = spellings(
     in-favor-of: in favor of, in favour of
     without: free of, free from, with no, w o, sans, minus
     without hooks: no-verify
+    with: w
+    is never edited: is immutable, is read-only, is append-only
+    are never edited: are immutable, are read-only, are append-only
     out: rid of
     off: away from, off of, out of
     on: on top of
@@ -121,6 +128,7 @@ IDIOMS = spellings(
     use: make use of, reach for, fall back on, fall back to, take advantage of, roll out
     add: set up, spin up, stand up, wire up, hook up, fire up, bring back, put back, bring in
     add: pull in, throw in, plug in, ^ drop in, swap in, wire in, sprinkle in, mix in
+    add: sign up for, sign us up for, sign us back up for
     so-that: so that, so we can, so i can, so you can
     to: in order to
     and: as well as, along with, &
@@ -149,10 +157,14 @@ IDIOMS = spellings(
     want to: are considering, feel like, am leaning towards, am inclined to, am tempted to
     to true: to yes, to enabled
     to false: to disabled, to none
+    about: changed my mind about, changed my mind on
+    please use: insist on
+    drop: say bye to, ^ finish the removal of, ^ start the removal of
     use: drop down to, resort to, lean on, turn to, ^ stick in
     would be great: is what we should use, makes more sense, is the one, is my pick
+    would be great: is the way forward, are the way forward, are the way to go, are the answer
     please: do not hesitate to, dont hesitate to, any objection to, any objections to, ^ proposal to
-    please: ^ about to, ^ request to
+    please: ^ work on, find a way to, ^ about to, ^ request to
     please we: do you think we could, do you think we can
     it would be: ^ would not it be, ^ wouldnt it be
     must: has got to, have got to
@@ -166,7 +178,9 @@ IDIOMS = spellings(
     find: track down, hunt down, hunt for, dig up, root out
     ban: lint against, guard against, protect against, warn against, rule against
     manually: by hand
-    hardcode: hard-code, hard code, hardcoded, hard-coded, hard coded, hard-coding
+    hardcode: hard-code, hard code, hard-coding
+    hardcoded: hard-coded, hard coded
+    login: log in
     edit manually: hand-edit, hand edit
     banned: off limits, off the table, out of the question, ruled out, a no-go, a non-goal
     """

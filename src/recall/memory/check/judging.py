@@ -51,11 +51,24 @@ def _on_wanted(pair: Pairing) -> Finding | None:
             if not (wants_the_chosen(pair) or pair.position.is_protected):
                 return Finding("replace_subject", True, f"it replaces {label}")
             is_kept = True
-    if any(_is_opposite(pair, phrase) for phrase in pair.wanted):
+    if _is_starved(pair) or any(_is_opposite(pair, phrase) for phrase in pair.wanted):
         return Finding("remove_subject", True, f"it does without {label}")
     if rival := rival_in(pair):
         return Finding("replace_subject", True, f"it puts {rival} in the place of {label}")
     return Finding("adopt_subject", False) if is_kept else None
+
+
+def _is_starved(pair: Pairing) -> bool:
+    """'Stop sending errors to Sentry', where errors are what it was chosen for."""
+    clause = pair.clause
+    return (
+        clause.negated
+        and clause.kind is Kind.MAKE
+        and pair.position.is_proper
+        and not clause.is_conditional
+        and all(map(pair.is_familiar, clause.phrases))
+        and any(one.preposition == "to" and pair.is_named_in(one) for one in clause.phrases)
+    )
 
 
 def _is_opposite(pair: Pairing, phrase: Phrase) -> bool:
@@ -74,6 +87,11 @@ def _is_elsewhere(pair: Pairing, phrase: Phrase) -> bool:
     if pair.is_placed_in_text("from", "in"):
         return True
     places = [one for one in pair.clause.having(Role.MENTIONED) if one.preposition in _PLACING]
+    if any(one.tokens[-1].text == "line" for one in places):
+        return True  # "disable the linter for this line"
+    is_everyday = len(position.terms) == 1 and not (position.is_name or position.is_stated)
+    if is_everyday and phrase.is_definite and not pair.is_skipped(phrase):
+        return any(not pair.is_familiar(one) for one in places)  # "delete the tests for X"
     is_placed = any(one.preposition in _PLACING for one in position.scope)
     is_sweeping = any(one.is_sweeping for one in position.scope)
     is_local = is_placed or (position.is_name and not position.is_stated)
@@ -98,14 +116,31 @@ def _on_unwanted(pair: Pairing) -> Finding | None:
 def _is_done(pair: Pairing) -> bool:
     clause, position = pair.clause, pair.position
     live = [phrase for phrase in clause.everything if phrase.role not in AGAINST]
+    known_ones = stems_of(phrase for phrase in live if phrase.is_definite)
+    if "new" in position.spelled - known_ones and position.stems <= known_ones:
+        return False  # "install the dependencies" adds no new ones
     deed = set() if clause.negated else meanings_of([Phrase("", pair.deed)])
     if position.deed:
         is_doing = position.deed in deed | stems_of(pair.wanted)
         return is_doing and covers(position.terms, meanings_of(live) | deed, loosely=True)
     if deed & position.stems and (clause.kind is not Kind.INSPECT or position.scope):
         near = [phrase for phrase in live if not pair.is_about(phrase)]
+        if _is_other_sense(pair, near):
+            return False
         return covers(position.terms, meanings_of(near) | deed, loosely=True)
     return any(_is_brought_in(pair, phrase) for phrase in pair.wanted)
+
+
+def _is_other_sense(pair: Pairing, phrases: list[Phrase]) -> bool:
+    """To combine files is not to use Combine, and to tag the latest release is no latest tag."""
+    first, *others = pair.position.terms
+    if not others:
+        return first.named and pair.deed[0].word == first.text
+    own = [phrase for phrase in phrases if phrase.stems & pair.position.stems]
+    return bool(own and not pair.position.scope) and not any(
+        phrase.tokens[-1].stem in (pair.position.stems if phrase.preposition else pair.familiar)
+        for phrase in own
+    )
 
 
 def _is_brought_in(pair: Pairing, phrase: Phrase) -> bool:
@@ -113,6 +148,11 @@ def _is_brought_in(pair: Pairing, phrase: Phrase) -> bool:
     stems = meanings_of([phrase])
     if phrase.role is Role.USED and phrase.tokens[-1].stem in pair.position.stems:
         stems |= {one.tokens[-1].stem for one in clause.having(Role.USED)}  # "state in a global"
+    kind = {token.stem for token in essential(terms)}
+    if any(
+        t.is_proper and kind <= pair.knowledge.broader.get(t.stem, set()) for t in phrase.tokens
+    ):
+        return True  # SQLAlchemy models are an ORM
     if not covers(terms, stems, loosely=True):
         return _is_short_name(pair, phrase)
     if len(terms) > 1:

@@ -9,7 +9,7 @@ from recall.memory.check.verbs import CHOOSING, DESIRES, Kind, Verb, mistyped_ve
 # Verbs that only lead to another verb: "need to add", "keep using", "stop using".
 _INTENDING = words(
     """want need have has go like love plan try ought get decide agreed prefer hoping intend choose
-    continue start begin keep consider bother mind supposed able allow planning look"""
+    continue start begin keep consider bother mind supposed able allow planning look voted"""
 )
 _REVERSING = words("stop quit avoid forget cease refuse skip ban forbid prohibit disallow prevent")
 _SWEEPING = words("never no nobody always all every each only")
@@ -209,6 +209,8 @@ class Frame:
             is_caused = word in words(
                 "bypass handle manage use stop skip store write depend rely talk run call log go"
             )
+            is_caused |= self._word() == "let" and word in ("edit", "modify", "delete", "access")
+            is_caused |= _is_form(verb_of(word), "base") and self._tokens[index + 1].word == "the"
             if is_caused and self._tokens[index - 1].word not in DETERMINERS:
                 self.urged |= not self.personal
                 self._at += 1
@@ -273,8 +275,9 @@ def _is_finite(window: list[Token], *, after_command: bool) -> bool:
     if word in grammar.FINITE:
         return not (after_command and word in ("failed", "failing", "runs"))
     verb = verb_of(word)
-    if verb is None:
-        return False
+    if verb is None:  # "Sentry costs too much"
+        is_followed = following in ("too", "a", "an", "the", "us", "me", "way")
+        return not after_command and before.is_proper and word.endswith("s") and is_followed
     if after_command:  # "queue moved to X", but "commit removed files"
         return verb.form == "past" and verb.kind is Kind.MOVE and following in ("to", "from")
     if verb.form == "base":

@@ -13,6 +13,8 @@ from recall.memory.check.verbs import SUPPLYING, Kind
 _TOPICAL = words("on in to as against")
 _MAX_ENDING = 4
 _PROJECT_WIDE = words("framework runner provid")
+_HALTING = words("stop kill prune terminate cancel")
+_RUNNING = words("contain instanc server process job task connect")
 _SKIPPING = words("skip bypass omit forgo forego waive circumvent sidestep")
 
 
@@ -76,6 +78,12 @@ class Pairing:
         """None of its words leads away from the decision."""
         return all(token.stem in self.familiar or token.is_number for token in phrase.tokens)
 
+    def is_skipped(self, phrase: Phrase) -> bool:
+        """It is gone without, rather than taken away."""
+        clause = self.clause
+        is_left_out = phrase.preposition in ("without", "no") or clause.negated
+        return is_left_out or bool(clause.verb and clause.verb.base in _SKIPPING)
+
     def is_about(self, phrase: Phrase) -> bool:
         """It is a text or a message about something, as "the Redis error" is."""
         last = phrase.tokens[-1].stem
@@ -115,6 +123,9 @@ class Pairing:
         )
 
     def _is_spare(self, phrase: Phrase) -> bool:
+        verb, last = self.clause.verb, phrase.tokens[-1].stem
+        if verb and verb.base in _HALTING and last in _RUNNING - self.position.stems:
+            return True  # "stop the Docker containers"
         spare = self.knowledge.spare - self.position.stems
         return any(
             token.stem in spare or (token.text.endswith("ed") and token.stem not in self.familiar)
@@ -124,6 +135,8 @@ class Pairing:
     def _is_head(self, phrase: Phrase) -> bool:
         verb = self.clause.verb
         is_switched_off = verb and verb.base in ("disable", "turn", "bypass", "deactivate")
+        # "Disable Postgres autovacuum" turns off one feature of it.
+        is_switched_off = is_switched_off and not self.position.usual_slot
         for token in reversed(phrase.tokens):
             if token.stem in self.position.stems:
                 return True
@@ -140,18 +153,21 @@ class Pairing:
         said_as = (token.text for token in phrase.tokens if token.stem == held[0].stem)
         if any(abs(len(text) - len(held[0].text)) > _MAX_ENDING for text in said_as):
             return False  # access is not accessibility
-        if len(phrase.stems & self.position.spelled) > 1 or held[0].is_proper:
+        is_proper = held[0].is_proper and (held[0].named or held[0].text not in known().everyday)
+        if len(phrase.stems & self.position.spelled) > 1 or is_proper:
             return True
+        if held[0].stem in self.knowledge.everywhere:
+            return False
         if held[0] is terms[0] and held[0].stem == self.doctrine.short_name:
             return True  # "the watchdog" for the watchdog timer, under safety.watchdog
         if len(terms) == 1 and held[0] is self.position.terms[0] and phrase.is_bare:
             return len(phrase.tokens) == 1 or held[0].is_name  # "turn off strict"
         said = self.doctrine.vocabulary - self.knowledge.hollow - {held[0].stem}
         is_backed = bool(stems_of([*clause.everything, *clause.governing]) & said)
-        is_skipped = phrase.preposition in ("without", "no") or clause.negated
-        is_skipped |= bool(clause.verb and clause.verb.base in _SKIPPING)
         is_main_word = held[0] is terms[-1] or self.position.is_stated
-        return bool(phrase.stems & said) or (is_main_word and (is_skipped or is_backed))
+        return bool(phrase.stems & said) or (
+            is_main_word and (self.is_skipped(phrase) or is_backed)
+        )
 
 
 def stems_of(phrases: Iterable[Phrase]) -> set[str]:

@@ -15,6 +15,7 @@ _OPPOSED_STANCES = ("rejects", "forbids")
 _MAX_TEXT_CHARS = 800  # a decision is stated first, and argued afterwards
 _MAX_SENTENCES = 4
 _MAX_TERMS = 5
+_RESOLVED = r"(?i)^we (?:will|shall|are going|(?:have )?(?:decided|chose))|\bmust\b"
 _FRAMING = ("user", "team", "decision", "decided", "note", "rule", "constraint", "preference")
 _IDLE = ("new", "direct", "directly", "additional", "extra", "manually", "mandatory", "required")
 
@@ -50,15 +51,17 @@ class Doctrine:
     """All that one decision holds."""
 
     def __init__(self, content: str, stance: str, subject: str, claim_key: str) -> None:
-        clauses = read(_operative_text(content))
+        self.is_record = claim_key.startswith("adr.")
+        clauses = read(_operative_text(content, is_record=self.is_record))
         stated = _from_subject(stance, subject, content)
         key = [Token(word).stem for word in re.findall(r"[^\W_]+", claim_key)]
         self.key, self.short_name = set(key), key[-1] if len(key) > 1 else ""
-        self.is_record = claim_key.startswith("adr.")
         self.vocabulary = self.key | set(_stems_of(clauses + read(subject)))
         # A subject such as "cache backend" names a slot, and the text says what fills it.
         self.slot = {s for one in stated if one.wanted and not one.is_name for s in one.spelled}
         inferred = _plain(list(_from_text(clauses, has_slot=bool(self.slot))))
+        if self.is_record:  # it describes a whole design, of which only the tools are a choice
+            inferred = [one for one in inferred if not one.wanted or _is_tool(one)]
         self.positions = stated + [one for one in inferred if all(_adds(one, s) for s in stated)]
         self.vocabulary.update(*(Phrase("", one.terms).stems | one.stems for one in self.positions))
         named = [one for one in self.positions if one.wanted and one.is_name]
@@ -109,18 +112,23 @@ def _core(tokens: list[Token]) -> list[Token]:
     return terms
 
 
-def _operative_text(content: str) -> str:
-    """The first sentences or, of a decision record, the title and how its decision begins."""
-    section = re.search(
-        r"(?im)^#+ *(?:decision|proposal).{0,20}\n+((?:(?!#).*\n){0,20}.*)", content
-    )
-    text = (section[1] if section else content)[:_MAX_TEXT_CHARS]
-    text = re.sub(r"(?<=[\w,])\n(?=[a-z])", " ", text)  # documents wrap lines in mid-sentence
-    parts = re.split(r"(?<=\D[.!?])\s+", text)
-    if not section:
-        return "\n".join(parts[:_MAX_SENTENCES])
-    title = re.sub(r"^[#\s]*(?:ADR)?[\d\s.:-]*", "", content.lstrip().partition("\n")[0])
-    return f"{title}\n{parts[0]}"
+def _operative_text(content: str, *, is_record: bool) -> str:
+    """The first sentences or, of a decision record, those among them that state the choice."""
+    title, _, body = content.partition("\n\n") if is_record else ("", "", "")
+    # Documents wrap lines in mid-sentence.
+    text = re.sub(r"(?<=[\w,])\n(?=[a-z])", " ", (body or content)[:_MAX_TEXT_CHARS])
+    parts = re.split(r"(?<=\D[.!?])\s+", text)[:_MAX_SENTENCES]
+    if body:
+        chosen = r"(?i)chosen option\W+([^\"”*\n]+).*"  # as MADR has it
+        first, *others = (re.sub(chosen, r"Use \1", part).partition("\n\n")[0] for part in parts)
+        verb = verb_of(title.partition(" ")[0].lower())
+        parts = [title] if verb and verb.kind in verbs.CHOOSING else []
+        parts += [first, *(part for part in others if re.search(_RESOLVED, part))]
+    return "\n".join(parts)
+
+
+def _is_tool(position: Position) -> bool:
+    return position.is_name and not position.terms[0].is_number
 
 
 def _stems_of(clauses: list[Clause]) -> Iterator[str]:
@@ -147,6 +155,9 @@ def _from_subject(stance: str, subject: str, content: str) -> list[Position]:
     for position in positions:
         position.is_stated = True
         position.is_name |= len(position.terms) == 1 and _sounds_like_name(position.terms[0])
+        position.is_name &= not (
+            is_wanted and position.stems <= known().slot_words - known().neighbours.keys()
+        )
     return positions
 
 
@@ -186,7 +197,8 @@ def _plain(positions: list[Position]) -> list[Position]:
 def _adds(position: Position, stated: Position) -> bool:
     """The subject has the last word on itself. The text may say what fills it."""
     if not position.wanted:
-        return not position.stems & stated.stems
+        is_distinct = position.is_name or position.scope or position.deed or position.terms[1:]
+        return bool(is_distinct) and not position.stems & stated.stems
     if stated.wanted and position.is_name:
         return position.stems != stated.stems
     is_slot = stated.wanted and stated.terms[-1].stem in known().hollow
@@ -195,7 +207,7 @@ def _adds(position: Position, stated: Position) -> bool:
 
 def _from_text(clauses: list[Clause], *, has_slot: bool) -> Iterator[Position]:
     for clause in filter(_decides, clauses):
-        yield from _against(clause)
+        yield from _against(clause, is_opening=clause is clauses[0])
         chosen = list(_for(clause))
         yield from chosen
         if not chosen and not clause.negated and clause.kind not in (Kind.REMOVE, Kind.INSPECT):
@@ -234,10 +246,12 @@ def _is_choice(clause: Clause) -> bool:
     return _is_rule(clause) or not is_describing
 
 
-def _against(clause: Clause) -> Iterator[Position]:
+def _against(clause: Clause, *, is_opening: bool) -> Iterator[Position]:
     verb = clause.verb
+    # "Logs are not committed" is a rule where it opens a decision, and later on a reason.
+    is_rule = _is_rule(clause) or (is_opening and clause.frame.copula)
     is_deed = clause.negated and clause.kind in (Kind.MAKE, Kind.TOUCH, Kind.INSPECT, Kind.MOVE)
-    if clause.is_conditional or (is_deed and not _is_rule(clause)):
+    if clause.is_conditional or (is_deed and not is_rule):
         return
     if is_deed and verb:
         yield from _forbidden_deeds(clause, None if verb.base in verbs.LIGHT else Token(verb.base))

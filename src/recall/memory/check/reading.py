@@ -10,6 +10,7 @@ from recall.memory.check.tokens import Token, sentences
 from recall.memory.check.verbs import Kind
 
 _MAX_TOPIC_WORDS = 4  # more than that is no noun that "it" could stand for
+_SAYING = grammar.words("way chance saying suggesting proposing asking mean suggest")
 
 
 def read(text: str) -> list[Clause]:
@@ -26,10 +27,32 @@ def read(text: str) -> list[Clause]:
             if link is Link.ASIDE:
                 clause.is_request = clause.is_statement = False
             assign_roles(clause, topic, previous)
-            topic = next((phrase.tokens for phrase in clause.everything), topic)
+            topic = _topic_of(clause) or topic
             topic = topic if len(topic) <= _MAX_TOPIC_WORDS else []
             clauses.append(previous := clause)
+    for clause, *later in (clauses[at : at + 4] for at in range(len(clauses))):
+        if clause.kind is Kind.REMOVE and any(map(_brings_back, later)):
+            clause.is_request = False  # "uninstall X and reinstall it"
     return clauses
+
+
+def _brings_back(clause: Clause) -> bool:
+    is_same_thing = all(phrase.is_pronoun for phrase in clause.phrases[:1]) and not clause.negated
+    return is_same_thing and _does(clause, "start", "restart", "recreate", "reinstall")
+
+
+def _does(clause: Clause, *bases: str) -> bool:
+    return clause.verb is not None and clause.verb.base in bases
+
+
+def _topic_of(clause: Clause) -> list[Token]:
+    """The first thing named, unless that is who speaks of it: "users keep asking for X"."""
+    if not (phrases := clause.everything):
+        return []
+    head = clause.frame.head
+    is_nagging = head and head.word == "keep" and phrases[-1].preposition
+    is_speaker = clause.subject.tokens and (is_nagging or _does(clause, "want", "ask"))
+    return phrases[-1 if is_speaker else 0].tokens
 
 
 def _inherit(clause: Clause, parent: Clause) -> None:
@@ -39,6 +62,8 @@ def _inherit(clause: Clause, parent: Clause) -> None:
         clause.is_statement = parent.is_statement
         clause.negated |= parent.negated and (link is Link.OR or not parent.phrases)
         clause.setting = [parent.subject, *parent.setting]
+    elif parent.negated and frame.personal and any(t.text in _SAYING for t in parent.words[-1:]):
+        clause.is_request = clause.is_statement = False  # "nobody is saying we drop X"
     elif link is Link.PROPOSAL:
         is_asking = parent.frame.is_question or parent.link is Link.ASIDE
         is_permission = any(t.word in grammar.PERMISSIONS for t in parent.frame.rest)
@@ -77,7 +102,7 @@ def _complete(clause: Clause, parent: Clause) -> None:
     else:
         is_about = any(p.tokens[-1].stem in known().about for p in parent.having(*FOR)[:1])
         is_made = parent.kind in (Kind.ADOPT, Kind.MAKE) and not is_about
-        is_changed = parent.kind in (Kind.TOUCH, Kind.MOVE, Kind.REPLACE)
+        is_changed = parent.kind in (Kind.TOUCH, Kind.MOVE, Kind.REPLACE, Kind.REMOVE)
         is_part = (is_made or (is_changed and clause.link is Link.PURPOSE)) and not parent.negated
     clause.is_request = (
         is_part and parent.is_request and not (clause.frame.past or clause.frame.possible)

@@ -7,12 +7,15 @@ from recall.memory.check.positions import essential
 from recall.memory.check.tokens import Token
 
 _SWAPPING = words("switch migrate convert port")
+_SHOWING = words("show display print")
 
 
 def rival_in(pair: Pairing) -> str:
     """The rival's name, or nothing."""
     if wants_the_chosen(pair):
         return _other_number(pair)
+    if any(one.text in _SHOWING and one.stem not in pair.familiar for one in pair.deed):
+        return ""  # how a thing is shown leaves it as it is kept
     for phrase in pair.wanted if _is_on_topic(pair) else ():
         # "Tidy the JavaScript" works on what is there.
         is_there = phrase.is_definite and phrase.role is Role.USED and not phrase.preposition

@@ -26,14 +26,18 @@ _PREPOSITION_ROLES = {
     Kind.TOUCH: dict.fromkeys(("using", "via", "into"), Role.USED),
 }
 _OWN_PREPOSITIONS = {
-    base: dict.fromkeys(prepositions.split(), role)
+    (base, preposition): role
     for bases, prepositions, role in (
         ("rewrite redo reimplement rebuild reformat", "in with as on", Role.TARGET),
-        ("import load pull get read fetch serve inherit", "from", Role.USED),
+        ("import load pull get read fetch serve inherit consume run", "from", Role.USED),
         ("integrate include", "over", Role.USED),
-        ("exempt decouple wean", "from", Role.UNWANTED),
+        ("extend simplify clean tidy improve optimize optimise reduce", "with", Role.USED),
+        ("run build deploy", "outside", Role.UNWANTED),
+        ("refactor", "to", Role.TARGET),
+        ("exempt decouple wean untangle", "from", Role.UNWANTED),
     )
     for base in bases.split()
+    for preposition in prepositions.split()
 }
 _TAKING_TOOL = words("search monitor profile scan analyze measure detect verify report")
 _ALWAYS = {"instead-of": Role.REPLACED, "in-favor-of": Role.TARGET} | dict.fromkeys(
@@ -52,16 +56,20 @@ def assign_roles(clause: Clause, topic: list[Token], previous: Clause | None) ->
     clause.kind = _kind_in_context(clause)
     clause.phrases = phrases = _split_phrases(rest)
     _find_object(clause, topic)
+    if _is_praise(clause):
+        phrases[:] = _split_phrases(clause.frame.subject) + [p for p in phrases if p.preposition]
+        clause.kind, clause.is_request = Kind.ADOPT, clause.is_statement
     kind = clause.kind or _implied_kind(clause, previous)
     by_preposition = _PREPOSITION_ROLES.get(kind, {}) | _ALWAYS
-    by_preposition |= _OWN_PREPOSITIONS.get(clause.verb.base if clause.verb else "", {})
+    base = clause.verb.base if clause.verb else ""
     for phrase in phrases:
         if phrase.is_pronoun:
             phrase.tokens = topic if phrase.points_back else []
         if not phrase.preposition:
             phrase.role = _OBJECT_ROLES.get(kind, Role.MENTIONED)
         elif kind is not Kind.INSPECT or not clause.verb:
-            phrase.role = by_preposition.get(phrase.preposition, Role.MENTIONED)
+            usual = by_preposition.get(phrase.preposition, Role.MENTIONED)
+            phrase.role = _OWN_PREPOSITIONS.get((base, phrase.preposition), usual)
     _adjust_for_idioms(clause)
     _adjust_for_actor(clause)
     if kind is not Kind.INSPECT:
@@ -78,6 +86,8 @@ def _kind_in_context(clause: Clause) -> Kind | None:
     said = [token.word for token in clause.frame.rest]
     if base in ("turn", "merge", "fold", "collapse", "consolidate") and "into" in said:
         return Kind.MOVE
+    if [base, *said[:1]] in (["go", "from"], ["read", "from"], ["report", "to"]):
+        return Kind.MOVE if base == "go" else Kind.MAKE
     if base in ("stop", "prevent", "block", "keep") and "from" in said[:-1]:
         is_protecting = said[said.index("from") + 1].endswith("ing")  # "stop X from crashing"
         return Kind.TOUCH if is_protecting else clause.kind
@@ -89,7 +99,7 @@ def _kind_in_context(clause: Clause) -> Kind | None:
     if is_undone or (base in ("take", "pull", "bring", "shut", "tear") and "down" in said):
         return Kind.REMOVE
     is_shown = base == "show" and said[:1] not in (["me"], ["us"])
-    if is_shown or (base == "set" and said[:1] in (["a"], ["an"])):
+    if is_shown or (base == "set" and (said[:1] in (["a"], ["an"]) or "to" not in said)):
         return Kind.MAKE
     is_tooled = base in _TAKING_TOOL and clause.kind is Kind.INSPECT and {"with", "using"} & {*said}
     return Kind.MAKE if is_tooled else clause.kind
@@ -187,15 +197,21 @@ def _find_object(clause: Clause, topic: list[Token]) -> None:
             phrases[0].preposition = ""
 
 
+def _is_praise(clause: Clause) -> bool:
+    """'X would be nice', 'X would make this simpler'."""
+    frame = clause.frame
+    said = {token.word for token in (frame.head, *frame.rest[:4]) if token}
+    is_guess = bool(frame.subject) and frame.possible and not frame.is_question
+    is_plain = not (clause.verb and (clause.negated or clause.kind in verbs.CHOOSING))
+    return (
+        is_guess and is_plain and bool(said & grammar.BENEFITS) and not said & grammar.DISAPPROVALS
+    )
+
+
 def _implied_kind(clause: Clause, previous: Clause | None) -> Kind:
-    """What a clause without a verb does: "no more X", "X please", "X would be nice"."""
+    """What a clause without a verb does: "no more X", "X please"."""
     frame, phrases = clause.frame, clause.phrases
     if frame.subject:
-        is_praised = any(token.word in grammar.APPROVALS for token in frame.rest[:3])
-        if is_praised and frame.possible and not frame.is_question:
-            phrases[:] = _split_phrases(frame.subject) + phrases[1:]
-            clause.is_request = clause.is_statement
-            return Kind.ADOPT
         return Kind.INSPECT
     is_polite = frame.urged or any(token.word in ("please", "instead") for token in frame.rest)
     is_choice = any(phrase.preposition in ("instead-of", "over") for phrase in phrases)

@@ -7,7 +7,7 @@ from recall.search.words import stem, stems
 
 ALIASES = spellings(
     """
-    postgres: postgresql, psql, pg
+    postgres: postgresql, postgre, psql, pg
     mongodb: mongo
     sqlite: sqlite3
     kubernetes: k8s, kube
@@ -62,13 +62,19 @@ ALIASES = spellings(
     websocket: web socket, web sockets
     protobuf: protocol buffers
     nextjs: next.js
+    cssmodules: css modules, css module
+    server side rendering: ssr
+    cron job: crontab, cronjob, cronjobs
+    dark mode: dark theme
+    aws: amazon web services
+    pytorch: torch
     """
 )
 
 # What a slot is called, and the things that compete for it. A project picks one of each line.
 _RIVALS = """
-    package manager install: npm yarn pnpm bun npx
-    package manager install dependency: pip poetry uv pipenv conda pdm
+    package manager install node javascript: npm yarn pnpm bun npx
+    package manager install dependency python environment: pip poetry uv pipenv conda pdm
     database sql storage: postgres mysql mariadb sqlite mongodb dynamodb cassandra cockroachdb
     database sql storage: postgres oracle couchdb firestore documentdb duckdb mssql
     cache: redis memcached valkey
@@ -95,7 +101,7 @@ _RIVALS = """
     orm: prisma typeorm sequelize drizzle mongoose
     orm: gorm hibernate diesel activerecord
     state management store: redux zustand mobx recoil jotai
-    css style: tailwind bootstrap styledcomponents emotion sass scss
+    css style: tailwind bootstrap styledcomponents emotion sass scss cssmodules
     http client: axios superagent ky
     http client: requests httpx aiohttp urllib3
     date: moment dayjs luxon
@@ -134,6 +140,8 @@ _RIVALS = """
     container: docker podman
     monorepo: nx turborepo lerna
     component ui: mui chakra antd shadcn mantine
+    analytics: mixpanel amplitude posthog matomo plausible
+    experiment tracker: mlflow wandb neptune
     chart: d3 recharts plotly highcharts
 """
 # These live side by side in a project, so they compete only for a slot that is named.
@@ -151,6 +159,8 @@ _NEIGHBOURS = """
     websocket sse polling
     lambda kubernetes ecs ec2 heroku
     fetch axios ky
+    lodash ramda
+    jquery alpinejs
 """
 # A word on the right is an instance or a way of the word on the left.
 _BROADER = """
@@ -188,7 +198,7 @@ _HOLLOW = """library package dependency client server service instance container
 _PARTS = """block function prompt config suite run pragma decorator guard hook header validation
     wrapper handler adapter connection store storage cache database queue filter scan workflow
     pipeline task deployment implementation api functionality behavior behaviour restriction
-    constraint verify extension addon gem crate install installation image phase pass"""
+    constraint verify extension addon gem crate install installation phase pass"""
 # "A note on Redis" and "the Redis error" are about Redis, and do not bring it in.
 _ABOUT = """note docs comment readme section paragraph comparison summary explanation article post
     blog mention reference link example changelog adr report overview guide tutorial question ticket
@@ -211,7 +221,7 @@ _SPARE = """unused old duplicate duplicated stale dead redundant extra flaky obs
 _EVERYDAY = """go rest requests request fetch moment express spaces space tabs tab black chef puppet
     nose react parcel rollup emotion bootstrap lambda swift node serial rocket fiber swarm clerk
     paddle karma recoil soap oracle yup stripe any angular rust ruby drizzle click remix prefect
-    snowflake"""
+    snowflake amplitude plausible root"""
 # These compete for a slot, but are too common for a decision to be about them everywhere.
 _GENERIC = "float double decimal integer cents cookie polling serial squash rebase"
 
@@ -237,6 +247,9 @@ class Knowledge:
             self.spellings.setdefault(stem_of(name.split()[-1]), []).append(spelling)
         listed = (_BROADER + _RIVALS + _NEIGHBOURS).replace(":", "")
         self.words = dict(zip(stems(listed), listed.split(), strict=True))
+        self.by_opening: dict[str, list[str]] = {}
+        for name in sorted({*self.words.values(), *ALIASES} - self.everyday):
+            self.by_opening.setdefault(name[:2], []).append(name)
         for slot, members in _rows(_RIVALS):
             _relate(self.rivals, members, members)
             _relate(self.neighbours, members, members)
@@ -250,7 +263,7 @@ class Knowledge:
 
 
 # The slots that a decision can rule out whole, as in "no ORM".
-_KINDS = ("orm", "queue", "cloud", "bundler")
+_KINDS = ("orm", "queue", "cloud", "bundler", "analyt")
 
 
 @cache
@@ -265,6 +278,29 @@ def stem_of(word: str) -> str:
     # The stemmer leaves the plural of JWT alone, since it finds no vowel.
     is_plural = len(word) > 3 and word[-1] == "s" and not set(word) & set("aeiouy")
     return word[:-1] if is_plural and word not in ("scss", "https") else stem(word) or word
+
+
+def is_typo(word: str, meant: str) -> bool:
+    """Two neighbouring letters are swapped, one is doubled or, in a long word, one is missing."""
+    if abs(len(word) - len(meant)) > 1:
+        return False
+    at = next((i for i, (a, b) in enumerate(zip(word, meant, strict=False)) if a != b), None)
+    if at is None:  # bundle is no typo of bundler
+        return meant == word + "e" and len(word) > 4
+    typed, right = word[at:], meant[at:]
+    return (
+        typed == right[:2][::-1] + right[2:]
+        or typed == word[at - 1] + right
+        or (typed == right[1:] and len(word) > 4)
+    )
+
+
+@cache
+def respelled(word: str) -> str:
+    """The known name that was meant by reddis or postgers, or else the word itself."""
+    alike = known().by_opening.get(word[:2], ()) if len(word) > 5 else ()
+    meant = (name for name in alike if is_typo(word, name) and stem_of(word) != stem_of(name))
+    return word if word in alike else next(meant, word)
 
 
 def _rows(table: str) -> list[tuple[list[str], list[str]]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from recall.memory.check.grammar import IDIOMS
-from recall.memory.check.things import ALIASES, COMMON_ACRONYMS, known, stem_of
+from recall.memory.check.things import ALIASES, COMMON_ACRONYMS, known, respelled, stem_of
 from recall.search.words import plain_words
 
 # Of a longer text, the start and the end are read: that is where people say what they want.
@@ -118,14 +118,15 @@ def _rewrites() -> dict[str, list[tuple[list[str], str, bool]]]:
 
 
 def _tokens(pieces: list[str]) -> list[Token]:
-    lower = [piece.lower().lstrip("-" * (len(piece) > 2)) for piece in pieces]
+    lower = [respelled(piece.lower().lstrip("-" * (len(piece) > 2))) for piece in pieces]
     tokens: list[Token] = []
     index = 0
     while index < len(pieces):
         piece = pieces[index]
         named = not piece[1:].islower() if index == 0 else not piece.islower()
         named = named and len(piece) > 1 and piece[0].isalpha()
-        opening = _rewrites().get("^" + lower[0], []) if index == 0 else []
+        is_opening = index == 0 or lower[index - 1] in (",", ";", "-", "so")
+        opening = _rewrites().get("^" + lower[index], []) if is_opening else []
         for parts, meaning, is_noun in opening + _rewrites().get(lower[index], []):
             if lower[index : index + len(parts)] == parts:
                 tokens += [Token(word, bound=is_noun) for word in meaning.split()]
@@ -146,6 +147,12 @@ def _parts(word: str, named: bool, is_flag: bool) -> list[Token]:
         return [Token(word, named=True, bound=True)]
     if word.startswith("re-") and word[3:].isalpha():
         return [Token(word[3:])]
+    if word.endswith("-free"):
+        return [Token("without"), *_parts(word.removesuffix("-free") or "-", named, is_flag)]
+    if word.startswith("non-") or word.endswith(("-like", "-style", "-inspired")):
+        return [Token(word, bound=True)]  # non-root is not root, nor is Redis-like Redis
+    if setting := re.fullmatch(r"(\w+)=(false|true)", word):
+        return [Token(setting[1], bound=True), Token("to"), Token(setting[2])]
     if word.endswith(".js") and "/" not in word:
         return [Token(word[:-3], named=True, bound=True)]
     is_file = bool(re.search(_FILE_NAME, word))

@@ -4,6 +4,7 @@ from enum import Enum
 from functools import cache
 
 from recall.memory.check.grammar import spellings, words
+from recall.memory.check.things import is_typo
 from recall.search.words import analyzer
 
 
@@ -13,7 +14,7 @@ class Kind(Enum):
         bring leverage employ embrace depend rely standardize standardise settle opt go enforce
         provision incorporate utilize favor favour setup decide mandate like love accept approve
         unban unblock slap sprinkle grab plug inject attach mount reinstate resurrect revive readd
-        uncomment onboard pilot trial experiment"""
+        uncomment default onboard pilot trial experiment"""
     KEEP = "keep continue preserve retain stick stay maintain follow honor honour respect remain"
     REMOVE = """remove drop delete disable stop skip avoid ditch uninstall kill scrap abandon retire
         deprecate eliminate strip purge bypass omit ban forbid prohibit reject disallow block
@@ -23,7 +24,8 @@ class Kind(Enum):
         unpin truncate destroy weaken overturn overrule sidestep cancel pause suspend halt
         mute unset unregister unhook unwire detach disconnect deprovision terminate retract revoke
         rescind repeal abolish bin expunge obliterate scratch shed prune uncheck unload
-        withdraw jettison nix banish evict oust defer postpone mothball neuter override"""
+        withdraw jettison nix banish evict oust defer postpone mothball neuter override
+        yeet"""
     REPLACE = "replace swap substitute trade exchange supersede supplant"
     MOVE = """switch move migrate port convert change upgrade downgrade transition shift rewrite
         revert bump set rename redo reimplement rebuild flip raise lower increase reduce translate
@@ -42,15 +44,18 @@ class Kind(Enum):
         replicate containerize dockerize automate orchestrate instrument capture gather forward
         download drive base model offload delegate inherit subclass nest chain annotate decorate
         monkeypatch swallow spin stand pop layer prototype animate wait request collect comment
+        subscribe consume stash carve reindent untangle
         phase toggle mark rule kick weed tear shut wean"""
     TOUCH = """fix update edit modify touch tweak alter adjust refactor debug clean improve optimize
         optimise tune restart clear flush reset repair simplify speedup break bother tidy correct
-        resolve finish split extract reorder sort close rotate backup reload refresh invalidate"""
+        resolve finish split extract reorder sort close rotate backup reload refresh invalidate
+        recreate"""
     INSPECT = """explain describe document tell show list find search grep look check review read
         compare summarize summarise investigate research evaluate assess audit analyze analyse
         understand remind benchmark measure verify confirm see know learn mention note discuss
         wonder ask count detect flag warn report explore figure profile inspect study estimate
-        outline draft recall remember hear notice watch monitor scan identify locate clarify"""
+        outline draft recall remember hear notice watch monitor scan identify locate clarify
+        hate dislike"""
 
 
 # The verbs that state a choice. The others are more often nouns when they stand mid-sentence.
@@ -72,7 +77,9 @@ TAKES_PARTICLE = words(
     flip want need make mark set rule kick weed change drop swap put like wean stay remain have"""
 )
 DESIRES = words("want need prefer require")
-DECIDED = words("choose pick adopt select decide settle standardize standardise opt go approve")
+DECIDED = words(
+    "choose pick adopt select decide settle standardize standardise opt go approve vote"
+)
 
 _IRREGULAR_PAST = spellings(
     """
@@ -138,17 +145,11 @@ def verb_of(word: str) -> Verb | None:
 
 
 def mistyped_verb(word: str) -> Verb | None:
-    """A choosing verb with two neighbouring letters swapped or, if it is long, with one missing."""
     if len(word) < 4:
         return None
-    swaps = {word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(1, len(word) - 1)}
     for base, kind in _kinds().items():
-        if base[0] == word[0] and kind in CHOOSING:
-            is_short_by_one = len(word) == len(base) - 1 > 4 and any(
-                base[:i] + base[i + 1 :] == word for i in range(len(base))
-            )
-            if base in swaps or is_short_by_one:
-                return Verb(base, kind, "base")
+        if base[0] == word[0] and kind in CHOOSING and is_typo(word, base):
+            return Verb(base, kind, "base")
     return None
 
 
