@@ -6,12 +6,12 @@ from pathlib import Path
 
 from recall.cli.command import load
 from recall.cli.commands import groups
-from recall.cli.parser import declared_parameters, described, description, spellings
+from recall.cli.parser import declared_parameters, described, description, example, spellings
 from recall.core.config import spelled
 from recall.core.settings import SETTINGS
 from recall.mcp.tools import tools_in
 from recall.operations.catalog import all_operations
-from recall.operations.declaration import summary, traits
+from recall.operations.declaration import summary
 from recall.operations.schema import input_schema
 
 ROOT = Path(__file__).parents[1]
@@ -31,11 +31,9 @@ def cli_reference() -> Iterator[str]:
     for title, commands in groups():
         yield f"## {title}"
         for name, command in commands.items():
-            function = load(command.operation)
             yield f"### recall {name}"
             yield description(command)
-            if declared := traits(function):
-                yield f"```sh\n{declared.example}\n```"
+            yield f"```sh\n{example(name, command)}\n```"
             rows = []
             for parameter in declared_parameters(command).values():
                 names = (

@@ -8,13 +8,11 @@ import sys
 import pytest
 
 from recall import Recall
-from recall.cli.command import load
 from recall.cli.commands import all_commands
 from recall.cli.dispatch import resolve
 from recall.cli.parser import parse
 from recall.core.background import own_command
 from recall.core.errors import UsageError
-from recall.operations.declaration import traits
 from tests.chats import Chat
 from tests.support import RECALL, spawn
 
@@ -23,8 +21,8 @@ HEAVY = "msgspec dataclasses inspect pathlib subprocess logging shutil tempfile 
 
 def test_every_command_has_help_with_an_example_that_parses(cli):
     for name, command in all_commands().items():
-        assert "example:" in cli(*name.split(), "--help").out, name
-        example = traits(load(command.operation)).example
+        example = cli(*name.split(), "--help").out.partition("example:")[2].strip().splitlines()[0]
+        assert f"recall {name}" in example
         words = shlex.split(re.split(r" [|<>&]", example[example.index("recall ") :])[0])[1:]
         found, example_command, rest = resolve(words)
         assert example_command.operation == command.operation or found != "search", example
@@ -41,9 +39,15 @@ def test_the_overview_fits_a_screen_or_two(cli):
 def test_mistakes_get_a_suggestion(cli):
     assert "`recall search`" in cli("serach", "cache", code=2).err
     assert "`recall find`" in cli("fnid", "cache", code=2).err
+    assert "`recall status`" in cli("sttaus").err
     assert "did you mean --limit" in cli("find", "x", "--limt", "3", code=2).err
     assert "needs one of: " in cli("kv", code=2).err
     assert "limit must be at least 1" in cli("find", "x", "--limit", "0", code=2).err
+
+
+def test_a_dash_for_the_text_reads_standard_input(api):
+    spawn("remember", "-", stdin="the walrus queue is slow\n")
+    assert [memory["content"] for memory in api.list_memories()] == ["the walrus queue is slow"]
 
 
 def test_other_words_are_a_search(cli, home):

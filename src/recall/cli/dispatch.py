@@ -74,23 +74,29 @@ def resolve(arguments: list[str]) -> tuple[str, Command, list[str]]:
         if arguments[1:2] in (["-h"], ["--help"]):
             return "help", commands["help"], [first]
         raise UsageError(f"`recall {first}` needs one of: {', '.join(verbs)}")
-    if any(argument != "--json" for argument in arguments[1:]):
-        _refuse_near_miss(first, commands)
+    if meant := _near_miss(first, commands):
+        advice = f"did you mean `recall {meant}`?"
+        if any(argument != "--json" for argument in arguments[1:]):
+            raise UsageError(
+                f"unknown command {first!r}; {advice} "
+                "To search for these words, use `recall search`"
+            )
+        output.warn(f"searching for {first!r}; {advice}")
     return "search", commands["search"], arguments
 
 
-def _refuse_near_miss(word: str, commands: dict[str, Command]) -> None:
-    from difflib import get_close_matches
-
+def _near_miss(word: str, commands: dict[str, Command]) -> str | None:
     names = {name.split()[0] for name in commands}
     similar = [name for name in names if name[0] == word[:1] and abs(len(name) - len(word)) < 2]
+    if not similar:
+        return None
+    from difflib import get_close_matches
+
     for name in get_close_matches(word, similar, 3, 0.75):
         # In a short word, one different letter makes another word: "mind", "fine", "shop".
         if len(word) > 4 or len(word) != len(name) or sorted(word) == sorted(name):
-            raise UsageError(
-                f"unknown command {word!r}; did you mean `recall {name}`? "
-                "To search for these words, use `recall search`"
-            )
+            return name
+    return None
 
 
 def _call(function: Callable[..., Any], first: Any, values: dict[str, Any]) -> Any:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Annotated, Any, NoReturn
 
 from recall.cli.command import Command, load
+from recall.cli.commands import find_command
 from recall.core.errors import UsageError
 from recall.operations.declaration import Help, Parameter, parameters, traits
 
@@ -43,12 +44,20 @@ def description(command: Command) -> str:
     return command.summary or (load(command.operation).__doc__ or "").strip()
 
 
-def build_parser(name: str, command: Command) -> argparse.ArgumentParser:
+def example(name: str, command: Command) -> str:
+    """The operation's example, under this name if it has several."""
     declared = traits(load(command.operation))
+    text = declared.example if declared else ""
+    if f"recall {name}" not in text and (other := find_command(text.split()[1:3] or [""])):
+        return text.replace(other[0], name, 1)
+    return text
+
+
+def build_parser(name: str, command: Command) -> argparse.ArgumentParser:
     parser = _Parser(
         prog=f"recall {name}",
         description=description(command),
-        epilog=f"example:\n  {declared.example}".replace("%", "%%") if declared else None,
+        epilog=f"example:\n  {example(name, command)}".replace("%", "%%"),
         formatter_class=_Formatter,
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
@@ -195,8 +204,10 @@ def _converted(parameter: Parameter, value: Any) -> Any:
 
 
 def _fill_from_file(parameter: Parameter, values: dict[str, Any]) -> None:
-    given = parameter.name in values
-    path = values.pop("file", "-" if parameter.help.file == "stdin" and not given else None)
+    is_dash = parameter.help.words and values.get(parameter.name) == "-"
+    given = parameter.name in values and not is_dash
+    is_piped = is_dash or (parameter.help.file == "stdin" and not given)
+    path = values.pop("file", "-" if is_piped else None)
     if path is None:
         return
     if given:

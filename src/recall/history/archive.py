@@ -1,6 +1,5 @@
 """Reading sessions and their messages."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -89,7 +88,7 @@ class Archive:
 
     @staticmethod
     def exists(home: str) -> bool:
-        return os.path.exists(os.path.join(home, SCHEMA.filename))
+        return SCHEMA.was_made(home)
 
     def close(self) -> None:
         self.db.close()
