@@ -6,11 +6,13 @@ from typing import Annotated, Any, Literal
 
 from recall.cli.command import load
 from recall.cli.commands import all_commands, groups
-from recall.cli.parser import add_arguments, build_parser
+from recall.cli.parser import add_arguments, build_parser, declared_parameters
 from recall.core.context import Context
 from recall.core.errors import UsageError
+from recall.core.settings import SETTINGS
 from recall.operations.declaration import Help, operation, summary
 
+_PATHS = ("file", "path", "source_path", "repo")
 _INTRODUCTION = """\
 recall: one local memory for every coding agent
 
@@ -60,9 +62,21 @@ def completion(
         return parsers[name]
 
     # Longer names come first, since shtab offers a group's verbs only as its first argument.
-    commands = all_commands()
+    commands = {name: each for name, each in all_commands().items() if not each.hidden}
     for name in sorted(commands, key=lambda name: " " not in name):
-        add_arguments(parser_for(name, summary(load(commands[name].operation))), commands[name])
+        parser = parser_for(name, summary(load(commands[name].operation)))
+        add_arguments(parser, commands[name])
+        declared = declared_parameters(commands[name])
+        for action in parser._actions:
+            parameter = declared.get(action.dest)
+            if name.startswith("config ") and action.dest == "key":
+                action.choices = list(SETTINGS)
+            elif parameter and parameter.choices:
+                action.choices = parameter.choices
+            elif action.dest in _PATHS or (
+                parameter and parameter.help.local and action.nargs != 0
+            ):
+                vars(action)["complete"] = shtab.FILE
     return shtab.complete(root, shell)
 
 
