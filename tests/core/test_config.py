@@ -47,6 +47,26 @@ def test_a_file_as_windows_saves_it(cli, repo):
     assert explained(cli, "aging.window-days") == ("9", "project")
 
 
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"history": {"stale-seconds": 5}},
+        {"history.stale_seconds": 5, "backup.max": None},
+        {"values": {"backup.max": 3}, "history.stale-seconds": 5},
+    ],
+)
+def test_a_file_as_people_write_it(cli, home, document):
+    (home / ".recall").mkdir()
+    (home / ".recall" / "config.json").write_text(json.dumps(document))
+    assert cli("config", "list").err == ""
+    cli("config", "set", "--user", "inject.guard", "false")
+    assert explained(cli, "history.stale-seconds") == ("5", "user")
+
+
+def test_a_mistyped_setting_draws_a_suggestion(cli):
+    assert "mean aging.window-days?" in cli("config", "set", "aging.window_days", 5, code=2).err
+
+
 def test_mistakes_are_named(cli, repo):
     assert "whole number" in cli("config", "set", "aging.window-days", "soon", code=2).err
     assert "no setting 'agin'" in cli("config", "set", "agin", "1", code=2).err

@@ -1,7 +1,7 @@
 """Settings in layers: the defaults, then the user's file, then the project's."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from recall.core.errors import RecallError, UsageError
@@ -93,7 +93,11 @@ class Config:
 
 def setting_named(key: str) -> Setting:
     if key not in SETTINGS:
-        raise UsageError(f"there is no setting {key!r}; `recall config list` shows them all")
+        from difflib import get_close_matches
+
+        close = get_close_matches(key.lower(), SETTINGS, 1, 0.8)
+        advice = f"did you mean {close[0]}?" if close else "`recall config list` shows them all"
+        raise UsageError(f"there is no setting {key!r}; {advice}")
     return SETTINGS[key]
 
 
@@ -141,7 +145,17 @@ def _read(path: str) -> dict[str, object]:
         document = json.loads(read_text(path, _MAX_BYTES).rstrip() or "{}")
     except (ValueError, RecursionError) as error:
         raise RecallError(f"{path} is not valid JSON ({error}); fix or remove it") from None
-    values = document.get("values", document) if isinstance(document, dict) else None
-    if not isinstance(values, dict):
+    if not isinstance(document, dict) or not isinstance(document.get("values", {}), dict):
         raise RecallError(f'{path} must look like {{"values": {{"key": "value"}}}}')
-    return {key.strip().lower(): value for key, value in values.items()}
+    return dict(_flattened(document.pop("values", {}) | document))
+
+
+def _flattened(values: dict[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+    """As people write settings by hand: in sections, and with `-` or `_` between words."""
+    for name, value in values.items():
+        key = prefix + name.strip().lower()
+        if isinstance(value, dict) and not prefix:
+            yield from _flattened(value, key + ".")
+        elif value is not None:
+            spellings = (key.replace("_", "-"), key.replace("-", "_"))
+            yield next(filter(SETTINGS.__contains__, spellings), key), value
