@@ -7,9 +7,17 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from recall.distill.terms import key_stems, share
 from recall.memory.check.positions import Position, doctrine_of, essential
 from recall.memory.check.things import ALIASES, known
 
+# The ways to take a rule back without putting another in its place, in lower case.
+LIFTING = (
+    r"\b(?:forget|ignore) what i said about\b|\byou no longer (?:need|have) to\b"
+    r"|\byou (?:don't|do not) (?:need|have) to .* any ?more\b"
+    r"|\b(?:is|are) (?:now allowed|allowed (?:now|again)|no longer (?:banned|forbidden|required))"
+)
+_NAMED_AGAIN = 0.75  # of a rule's telling words, in the sentence that lifts it
 _STANCES = {True: ("prefers", "requires"), False: ("rejects", "forbids")}
 _CHANGE_OF_MIND = r"(?i)\b(?:switch|instead|changed?|mov(?:e|ing)|migrat|replac|after all|revers)"
 # "We use X" says that X is used somewhere, which leaves "not X for the cache" standing.
@@ -72,6 +80,10 @@ def claim_of(role: str, text: str) -> Claim:
 
 
 def reverses(later: str, earlier: str) -> bool:
+    if re.search(LIFTING, later.lower()) and not re.search(LIFTING, earlier.lower()):
+        rule = key_stems(re.split(r"[,.;] | because ", earlier)[0])
+        if share(rule, key_stems(later)) >= _NAMED_AGAIN:
+            return True
     is_change = bool(re.search(_CHANGE_OF_MIND, later))
     is_sweeping = is_change or not re.match(_STATE_OF_THINGS, later)
     kept = {stand.thing for stand in stands(later) if stand.wanted}

@@ -17,6 +17,7 @@ _SYMPTOM_CHARS = 160
 _FAILS = "(?:fail|crash|broke|break|hang|hung|happen|occur|timed out|threw|throws|flaky)"
 _may_explain = mentions_any(
     rf"""\bcause[*:]|root cause|culprit|caused by|was causing|turn(?:s|ed) out|problem[*:]
+    |found it|which is wh
     |(?:issue|problem|bug|cause|error|failure) (?:here )?(?:was|is that|is:)
     |{_FAILS}[^\n]{{0,80}} because|does(?:n.{{1,3}}| no)t (?:support|allow)"""
 )
@@ -28,11 +29,15 @@ _CAUSE = re.compile(
     r"|\b(?:was|were|is|are) caused by\b|\bwas causing\b|\bturn(?:s|ed) out\b"
     rf"|\b{_FAILS}.{{0,80}} because\b"
 )
+# These mark a cause only where a fix follows.
+_FINDING = re.compile(r"(?i)^found it: |, which is (?:why|what) ")
 _LIMITATION = re.compile(r"(?<![\w`])[A-Z][\w.]+ (?:doesn't|does not) (?:support|allow) ")
 _SETTLED = re.compile(
     r"(?i)root cause|\b(?:was|were|turned out|failed|crashed|broke)\b|`.* because"
 )
-_HEADING = re.compile(r"(?i)(?:the )?(?:root cause|cause|problem|fix|solution):?$")
+_HEADING = re.compile(
+    r"(?i)(?:(?:the )?(?:root cause|cause|problem|fix|solution):?|found it[.!:])$"
+)
 _FIX = re.compile(
     r"(?i)(?:the )?(?:fix|solution|workaround)(?::| is| was| -| —)|to fix (?:it|this)\b"
     r"|(?:i(?:'ve| have)? )?(?:fixed|solved|resolved) (?:\w+ ){0,3}by\b"
@@ -61,6 +66,7 @@ _RECITES = re.compile(
 _TROUBLE = re.compile(
     r"(?i)error|exception|fail|crash|\bbug|broke|\bwhy\b|\bfix\b|wrong|hang|flaky|slow|leak"
     r"|time[sd]? ?out|(?:n't|not) (?:work|load|start|build|run|show|updat)|debug|investigate"
+    r"|\b[45]\d\d\b"
 )
 _ERROR_LINE = re.compile(
     r"(?m)^\W{0,4}([\w.]{0,80}(?:Error|Exception|error|fatal|panic)\b[^\n]{0,12}: .{8,})"
@@ -132,7 +138,7 @@ def _labelled(reply: Message) -> list[str]:
     said: list[str] = []
     for sentence in sentences(reply.text):
         if said and _HEADING.match(said[-1]) and sentence.text.endswith("."):
-            said[-1] = f"{said[-1].rstrip(':')}: {sentence.text}"
+            said[-1] = f"{said[-1].rstrip(':.!')}: {sentence.text}"
         else:
             said.append(sentence.text)
     return said
@@ -141,7 +147,9 @@ def _labelled(reply: Message) -> list[str]:
 def _is_cause(text: str) -> bool:
     if len(text) > _MAX_SENTENCE_CHARS or text.endswith(":") or not _may_explain(text):
         return False
-    if not (_CAUSE.search(text) or _LIMITATION.search(text)) or _GUESS.search(text):
+    if not any(pattern.search(text) for pattern in (_CAUSE, _LIMITATION, _FINDING)):
+        return False
+    if _GUESS.search(text):
         return False
     return len(key_stems(text)) >= _MIN_CAUSE_TERMS and not _OWN_SLIP.search(text)
 

@@ -43,6 +43,7 @@ _POINTS_BACK = re.compile(
     r"|\b(?:use|using|with|do|doing|drop|keep|remove|on|against|prefer|chose|picked|fix|add|to"
     r"|rejected|change|touch|make|leave|revisit) (?:it|them|these|those|both|(?:this|that)(?= ?\W|$"
     r"| (?:one|way|approach|idea|option|for|in|to|again|later|instead|because|as|over)\b))\b"
+    r"|\b(?:decided|agreed on) (?:it|this|that)(?= (?:yesterday|last|already|earlier)\b|\W*$)"
     r"|\b(?:the (?:former|latter|first|second|third|other|same)|your \w+|(?:option|approach) \w)\b"
 )
 _EXPLAINS = re.compile(
@@ -54,12 +55,26 @@ _TAKES_OPTION = re.compile(
     r"(?i)(?:(?:let'?s|we'll|i'll) (?:go with|do|use|take)|go with) "
     r"(?:option|approach) #?([1-9a-d])\b"
 )
+_ASSENT = re.compile(
+    r"(?i)(?:(?:yes|yep|yeah|ok(?:ay)?|sure|agreed|sounds good|go ahead|go for it|please"
+    r"|(?:let'?s )?(?:do|go with) (?:it|that))\b\W*){1,4}"
+)
+_PROPOSAL = re.compile(
+    r"I(?:'d| would)? (?:recommend|suggest|propose|go with) "
+    r"(?:(?:we )?(?:us|switch|adopt|mov|migrat|go)(?:e|ing)? |[A-Z])"
+)
+# This "here" is the project, and not the line at hand.
+_OF_THE_PROJECT = re.compile(
+    r"^((?:we (?:don't |never |always |only )?use|the rule)\b[^,;]*) here\b"
+)
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|`[^`]*`|(?<!\w)\'[^\']*\'(?!\w)')
 
 
 def stated_in(turn: Turn, before: Message | None, *, is_notes: bool = False) -> Iterator[Candidate]:
     """`before` is the reply that the prompt answers. Notes are the user's own at any length."""
     prompt = turn.prompt
+    if prompt and before and (proposal := _accepted(prompt.text, before)):
+        yield Candidate("decision", f"Agreed: {proposal}", proposal, (before.idx, prompt.idx))
     if prompt is None or not has_cue_word(prompt.text) or is_noise(prompt):
         return
     said = sentences(prompt.text)
@@ -97,7 +112,9 @@ def _statement(sentence: str) -> str:
 def _cue_of(text: str, turn: Turn, is_typed: bool) -> Cue | None:
     if len(text) > _MAX_SENTENCE_CHARS or text.endswith((":", ",")) or not has_cue_word(text):
         return None
-    own_words = _QUOTED.sub("x", text).lower()
+    own_words = _OF_THE_PROJECT.sub(r"\1", _QUOTED.sub("x", text).lower())
+    own_words = re.sub(r"\b(do|ca|wo|should|must)nt\b", r"\1n't", own_words)
+    own_words = re.sub(r"\bpl[sz]\b", "please", own_words).replace("never, ever", "never")
     if QUESTION.search(own_words) or SMALL_TALK.search(own_words):
         return None
     for cue in CUES:
@@ -154,6 +171,18 @@ def _with_occasion(found: Candidate, name: str, before: Message | None) -> Candi
     return found._replace(
         content=f'{found.content} (after: "{quoted}")', cites=(before.idx, *found.cites)
     )
+
+
+def _accepted(answer: str, before: Message) -> str:
+    """The agent's one recommendation of a well-known tool, if the answer is a plain yes."""
+    if len(before.text) > _BRIEF_CHARS or not _ASSENT.fullmatch(answer):
+        return ""
+    said = [each.text for each in sentences(before.text)]
+    proposals = [text for text in said if _PROPOSAL.match(text)]
+    if len(proposals) != 1 or any(" or " in text for text in said):
+        return ""
+    is_lasting = not PASSING.search(proposals[0].lower()) and "?" not in proposals[0]
+    return proposals[0] if is_lasting and has_rivals(proposals[0]) else ""
 
 
 def _option_taken(text: str, before: Message) -> str:
