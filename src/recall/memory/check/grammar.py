@@ -26,7 +26,7 @@ FILLERS = words(
     temporarily permanently currently immediately straight away ahead back up down me us very much
     more please yet though sure cool think guess reckon feel believe say todo nah tbh imo real
     ourselves yourself myself soon normally later afterwards forever once somewhere strictly
-    exclusively explicitly gradually along"""
+    exclusively explicitly gradually along else"""
 )
 COPULAS = words("is are am be been being was were")
 PAST = words("was were did had been")
@@ -79,6 +79,7 @@ IDIOMS = spellings(
     will not: wont
     can not: cant, cannot
     i am: im
+    it is: ^ its
     what is: whats
     not: no longer, under no circumstances
     no: no more
@@ -99,7 +100,7 @@ IDIOMS = spellings(
     removing: ^ removal of
     adding: ^ adoption of, ^ introduction of, ^ addition of
     migrating: ^ migration
-    ok if: what if
+    ok if: what if, love it if, like it if
     ok if we: time we, wish we, prefer we, rather we, suppose we, prefer if we
     ensure: make sure that, make sure, ensure that, make it so, see to it that
     think: think that
@@ -141,6 +142,7 @@ IDIOMS = spellings(
     about: sick of, tired of, fed up with, frustrated with, unhappy with, annoyed by
     in local: locally
     now: when you get a chance, when you can, when you have time, one more time, by tomorrow
+    now: next month, next quarter, next year
     now: going forwards, for the time being, in general, in future, in the future, no matter what
     now: once more, from here on, all together, right away, for real, as soon as possible
     please: ^ go and, ^ i need you to, care to, are you able to, would you be able to, ^ go on and
@@ -159,9 +161,10 @@ IDIOMS = spellings(
     to false: to disabled, to none
     about: changed my mind about, changed my mind on
     please use: insist on
-    drop: say bye to, ^ finish the removal of, ^ start the removal of
+    drop: be rid of, say bye to, ^ finish the removal of, ^ start the removal of
     use: drop down to, resort to, lean on, turn to, ^ stick in
     would be great: is what we should use, makes more sense, is the one, is my pick
+    would be great: is the next step, is the plan, is the goal
     would be great: is the way forward, are the way forward, are the way to go, are the answer
     please: do not hesitate to, dont hesitate to, any objection to, any objections to, ^ proposal to
     please: ^ work on, find a way to, ^ about to, ^ request to

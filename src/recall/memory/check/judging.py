@@ -104,7 +104,9 @@ def _is_elsewhere(pair: Pairing, phrase: Phrase) -> bool:
 
 def _on_unwanted(pair: Pairing) -> Finding | None:
     position = pair.position
-    if _is_done(pair) and _is_in_scope(pair):
+    replaced = pair.clause.having(Role.REPLACED) if pair.clause.kind is Kind.REPLACE else []
+    is_replaced = any(phrase.stems == position.stems for phrase in replaced)
+    if not is_replaced and _is_done(pair) and _is_in_scope(pair):
         return Finding("adopt_subject", True, f"it asks for {position.label}, which was ruled out")
     for phrase in pair.clause.having(*AGAINST, Role.MOVED):
         if covers(position.terms, phrase.stems):
@@ -134,7 +136,7 @@ def _is_done(pair: Pairing) -> bool:
 def _is_other_sense(pair: Pairing, phrases: list[Phrase]) -> bool:
     """To combine files is not to use Combine, and to tag the latest release is no latest tag."""
     first, *others = pair.position.terms
-    if not others:
+    if not (others and pair.deed[0].word):
         return first.named and pair.deed[0].word == first.text
     own = [phrase for phrase in phrases if phrase.stems & pair.position.stems]
     return bool(own and not pair.position.scope) and not any(

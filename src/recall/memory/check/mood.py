@@ -67,9 +67,14 @@ class Frame:
         verb = self.verb
         if self.is_question or self.past or (self.possible and self.negated and not self.urged):
             return False
-        if self.negated and self._tokens[-1].word == "yet":
+        # "It must not be running" is a guess.
+        is_guess = self.subject and self.copula and _is_form(verb, "gerund")
+        is_guess = is_guess and any(token.word == "must" for token in self._tokens)
+        if self.negated and (is_guess or self._tokens[-1].word == "yet"):
             return False
         if self.urged or (verb and verb.base in DESIRES and self._is_own_desire(verb)):
+            return True
+        if self.subject and verb and verb.base == "belong":
             return True
         if self.subject:
             return self.possible and bool(verb and verb.kind in CHOOSING) and self._is_passive()
@@ -139,7 +144,8 @@ class Frame:
         base = verb.base if verb else word
         if base not in _INTENDING and base not in _REVERSING:
             return 0
-        if following == "to" and (verb_of(self._word(2)) or self._word(2) in _BEFORE_VERB):
+        is_led = verb_of(self._word(2)) or self._word(2) in _BEFORE_VERB
+        if following == "to" and (is_led or (base != "go" and self._word(3) in DETERMINERS)):
             step = 2
         elif _is_form(next_verb, "gerund") and self._is_gerund_a_verb(base):
             step = 1

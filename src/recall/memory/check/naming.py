@@ -49,10 +49,11 @@ class Pairing:
         is_listing = self.clause.verb and self.clause.verb.base in ("add", "put", "include")
         if is_listing and self.position.is_name and self.is_placed_in_text("to", "in", "on"):
             return []
+        topical = _TOPICAL | {"with"} if self.clause.kind is Kind.TOUCH else _TOPICAL
         return [
             phrase
             for phrase in self.clause.having(*FOR)
-            if not self.is_about(phrase) and not (is_writing and phrase.preposition in _TOPICAL)
+            if not self.is_about(phrase) and not (is_writing and phrase.preposition in topical)
         ]
 
     def is_named_in(self, phrase: Phrase) -> bool:

@@ -15,6 +15,7 @@ _OPPOSED_STANCES = ("rejects", "forbids")
 _MAX_TEXT_CHARS = 800  # a decision is stated first, and argued afterwards
 _MAX_SENTENCES = 4
 _MAX_TERMS = 5
+_EXCUSED = r"(?i)\byou (?:don't|do not|no longer) (?:need|have) to\b"
 _RESOLVED = r"(?i)^we (?:will|shall|are going|(?:have )?(?:decided|chose))|\bmust\b"
 _FRAMING = ("user", "team", "decision", "decided", "note", "rule", "constraint", "preference")
 _IDLE = ("new", "direct", "directly", "additional", "extra", "manually", "mandatory", "required")
@@ -103,7 +104,8 @@ def essential(tokens: list[Token]) -> list[Token]:
 def _core(tokens: list[Token]) -> list[Token]:
     """'The Redis library' is Redis, but 'feature flags' are not features."""
     terms = [token for token in tokens if token.text not in _IDLE] or tokens
-    if all(token.named and not token.word for token in terms):  # str.format
+    is_title = all(token.named and token.stem not in known().neighbours for token in terms)
+    if is_title or all(token.named and not token.word for token in terms):  # str.format
         return terms
     if len(plain := essential(terms)) < len(terms) and all(token.is_proper for token in plain):
         return plain
@@ -118,6 +120,8 @@ def _operative_text(content: str, *, is_record: bool) -> str:
     # Documents wrap lines in mid-sentence.
     text = re.sub(r"(?<=[\w,])\n(?=[a-z])", " ", (body or content)[:_MAX_TEXT_CHARS])
     parts = re.split(r"(?<=\D[.!?])\s+", text)[:_MAX_SENTENCES]
+    # "You no longer need to run X" lifts a duty, and bans nothing.
+    parts = [part for part in parts if not re.search(_EXCUSED, part)] or [""]
     if body:
         chosen = r"(?i)chosen option\W+([^\"”*\n]+).*"  # as MADR has it
         first, *others = (re.sub(chosen, r"Use \1", part).partition("\n\n")[0] for part in parts)
@@ -354,7 +358,7 @@ def _names(phrase: Phrase) -> list[list[Token]]:
         return [[tokens[index] for index in things]]  # "integer cents"
     if things:
         return [[tokens[i], *(t for t in tokens[i + 1 : i + 2] if t.is_number)] for i in things]
-    plain = essential(tokens)
+    plain = tokens if all(token.named for token in tokens) else essential(tokens)
     plain = [token for token in plain if token.text not in COMMON_ACRONYMS]
     return [plain] if plain and plain[0].named and plain[-1].named else []
 

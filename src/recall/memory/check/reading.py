@@ -7,7 +7,7 @@ from recall.memory.check.phrases import CONSENT, FOR, Clause, Phrase
 from recall.memory.check.roles import assign_roles
 from recall.memory.check.things import known
 from recall.memory.check.tokens import Token, sentences
-from recall.memory.check.verbs import Kind
+from recall.memory.check.verbs import CHOOSING, Kind
 
 _MAX_TOPIC_WORDS = 4  # more than that is no noun that "it" could stand for
 _SAYING = grammar.words("way chance saying suggesting proposing asking mean suggest")
@@ -18,27 +18,40 @@ def read(text: str) -> list[Clause]:
     topic: list[Token] = []
     for sentence in sentences(text):
         previous = None
+        is_hedged = any(token.word in ("but", "however") for token in sentence[1:])
         for link, tokens in split_clauses(sentence):
-            clause = Clause(link, Frame(tokens))
+            is_infinitive = link is Link.ASIDE and tokens[0].word == "to"  # "it says to drop X"
+            clause = Clause(link, Frame(tokens[is_infinitive:]))
             if previous:
                 _inherit(clause, previous)
             elif link is Link.CONTRARY:
                 clause.negated ^= True
             if link is Link.ASIDE:
                 clause.is_request = clause.is_statement = False
+            was_request = clause.is_request
             assign_roles(clause, topic, previous)
+            if is_hedged:
+                clause.is_request &= was_request  # "X would be nice, but ..."
             topic = _topic_of(clause) or topic
             topic = topic if len(topic) <= _MAX_TOPIC_WORDS else []
             clauses.append(previous := clause)
     for clause, *later in (clauses[at : at + 4] for at in range(len(clauses))):
         if clause.kind is Kind.REMOVE and any(map(_brings_back, later)):
             clause.is_request = False  # "uninstall X and reinstall it"
+        elif clause.kind in CHOOSING and not clause.frame.past and later and _is_go_ahead(later[0]):
+            clause.is_request, later[0].is_request = True, False  # "it says to drop X, so do it"
     return clauses
 
 
 def _brings_back(clause: Clause) -> bool:
-    is_same_thing = all(phrase.is_pronoun for phrase in clause.phrases[:1]) and not clause.negated
-    return is_same_thing and _does(clause, "start", "restart", "recreate", "reinstall")
+    is_same_thing = [phrase.is_pronoun for phrase in clause.phrases] == [True]
+    is_restart = _does(clause, "start", "restart", "recreate", "reinstall")
+    return is_restart and is_same_thing and not clause.negated
+
+
+def _is_go_ahead(clause: Clause) -> bool:
+    is_plain = [phrase.is_pronoun for phrase in clause.phrases] == [True] and not clause.negated
+    return is_plain and clause.is_request and _does(clause, "do")
 
 
 def _does(clause: Clause, *bases: str) -> bool:
@@ -84,6 +97,8 @@ def _inherit(clause: Clause, parent: Clause) -> None:
         clause.setting = parent.everything[:1]  # "keep it in X, not in Y"
         clause.is_request = parent.is_request
         del frame.rest[0]
+    elif not clause.verb and parent.verb and frame.rest[:1] and frame.rest[0].word == "without":
+        clause.is_request &= parent.is_request  # "it loads, but without X"
     elif clause.negated and not clause.verb and parent.kind is Kind.REMOVE and not parent.negated:
         clause.negated = frame.opens_with_no  # "remove X, not Y" keeps Y
     elif not parent.verb and parent.everything and parent.everything[0].preposition:

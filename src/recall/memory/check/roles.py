@@ -57,8 +57,11 @@ def assign_roles(clause: Clause, topic: list[Token], previous: Clause | None) ->
     clause.phrases = phrases = _split_phrases(rest)
     _find_object(clause, topic)
     if _is_praise(clause):
-        phrases[:] = _split_phrases(clause.frame.subject) + [p for p in phrases if p.preposition]
-        clause.kind, clause.is_request = Kind.ADOPT, clause.is_statement
+        subject = clause.frame.subject
+        deed = verb_of(subject[0].word)  # "dropping X would help"
+        kind = deed.kind if deed and deed.form == "gerund" and subject[1:] else None
+        phrases[:] = _split_phrases(subject[bool(kind) :]) + [p for p in phrases if p.preposition]
+        clause.kind, clause.is_request = kind or Kind.ADOPT, clause.is_statement
     kind = clause.kind or _implied_kind(clause, previous)
     by_preposition = _PREPOSITION_ROLES.get(kind, {}) | _ALWAYS
     base = clause.verb.base if clause.verb else ""
@@ -216,7 +219,7 @@ def _implied_kind(clause: Clause, previous: Clause | None) -> Kind:
     is_polite = frame.urged or any(token.word in ("please", "instead") for token in frame.rest)
     is_choice = any(phrase.preposition in ("instead-of", "over") for phrase in phrases)
     is_choice |= (
-        len(phrases) == 2
+        len(phrases) > 1
         and phrases[1].preposition in ("for", "as")
         and (phrases[0].is_bare and len(phrases[0].tokens) == 1)
     )

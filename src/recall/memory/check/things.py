@@ -62,6 +62,7 @@ ALIASES = spellings(
     websocket: web socket, web sockets
     protobuf: protocol buffers
     nextjs: next.js
+    nodemodules: node_modules
     cssmodules: css modules, css module
     server side rendering: ssr
     cron job: crontab, cronjob, cronjobs
@@ -81,8 +82,8 @@ _RIVALS = """
     queue broker message bus event: kafka rabbitmq sqs nats pulsar activemq zeromq kinesis
     job task queue worker: celery rq dramatiq huey sidekiq resque bullmq
     search: elasticsearch opensearch solr meilisearch typesense algolia
-    test runner: jest vitest mocha jasmine ava karma
-    test runner: pytest unittest nose
+    test runner unit: jest vitest mocha jasmine ava karma
+    test runner unit: pytest unittest nose
     test runner: rspec minitest
     e2e browser test: playwright cypress selenium puppeteer
     lint linter format formatter: ruff flake8 pylint black yapf autopep8 isort
@@ -202,9 +203,9 @@ _PARTS = """block function prompt config suite run pragma decorator guard hook h
 # "A note on Redis" and "the Redis error" are about Redis, and do not bring it in.
 _ABOUT = """note docs comment readme section paragraph comparison summary explanation article post
     blog mention reference link example changelog adr report overview guide tutorial question ticket
-    issue error warning bug typo logo icon ban lint alternative list reason argument denylist
-    blocklist blacklist gitignore diagram description faq entry path writeup word term removal
-    sentence detection history"""
+    issue problem error warning bug typo logo icon ban lint alternative list reason argument
+    denylist blocklist blacklist gitignore diagram description faq entry path writeup word term
+    removal sentence detection history"""
 # A rule means the same without these.
 _VAGUE = """different new direct directly manual manually raw plain real actual primary default
     single external third party additional extra proper standard official existing current aws

@@ -69,7 +69,8 @@ def prose(text: str) -> str:
     """Without code blocks, logs, quotations and links."""
     text = text.replace("’", "'").replace("“", '"').replace("”", '"')
     if "\n" in text.strip():
-        text = "\n".join(_spoken_lines(text))
+        typed = text.partition("\n---\nname:")[0]  # what follows is a skill's own text
+        text = "\n".join(_spoken_lines(typed))
     if len(text) > MAX_PROSE_CHARS:
         head, tail = text[: MAX_PROSE_CHARS // 2], text[-MAX_PROSE_CHARS // 2 :]
         # A sentence that lost its first words may have lost a "not".
@@ -77,6 +78,9 @@ def prose(text: str) -> str:
     if '"' in text.strip().strip('"'):
         text = re.sub(r'"[^"\n]*"', lambda quote: quote[0] if quote[0].count(" ") < 2 else "", text)
     text = re.sub(r" \((\w+)\)(?= )", r" \1", text)
+    # An insert would cut a verb off from its "not", or from what it is done with.
+    text = re.sub(r"\(\)| \([^()]{1,40}\)(?= (?:to|with|from|in|for) )", "", text)
+    text = re.sub(r"(on't|o not), [\w ]{1,40},", r"\1", text)
     if "://" in text:
         text = re.sub(r"\b\w+://\S+", "link", text)
     return text.replace("e.g.", "like").replace("i.e.", ",").replace(" vs. ", " vs ")

@@ -44,7 +44,7 @@ class Kind(Enum):
         replicate containerize dockerize automate orchestrate instrument capture gather forward
         download drive base model offload delegate inherit subclass nest chain annotate decorate
         monkeypatch swallow spin stand pop layer prototype animate wait request collect comment
-        subscribe consume stash carve reindent untangle
+        subscribe consume sleep stash carve reindent untangle
         phase toggle mark rule kick weed tear shut wean"""
     TOUCH = """fix update edit modify touch tweak alter adjust refactor debug clean improve optimize
         optimise tune restart clear flush reset repair simplify speedup break bother tidy correct
