@@ -248,6 +248,18 @@ def test_wake_says_when_nothing_fits(api, cli):
     assert "raise --max-chars" in cli("wake", "--max-chars", 50).out
 
 
+def test_wake_does_not_call_a_filtered_store_empty(api):
+    api.remember("Jobs live in PostgreSQL")
+    assert "matches these filters" in api.wake(role=["todo"])["text"]
+
+
+@pytest.mark.parametrize("option", ["--agent", "--role", "--before", "--claim-key-prefix"])
+def test_an_empty_filter_never_widens_what_is_forgotten(api, cli, option):
+    api.remember("Jobs live in PostgreSQL")
+    refusal = cli("forget", "--current", option, "", "--destroy", "--force", code=2)
+    assert "is empty" in refusal.err and len(api.list_memories()) == 1
+
+
 def test_claims_reads_only_memories_with_a_key(api, store):
     api.decide("Jobs live in PostgreSQL", claim_key="queue")
     queries = []

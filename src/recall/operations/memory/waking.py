@@ -5,6 +5,7 @@ from typing import Annotated, Unpack
 from recall.core.context import Context
 from recall.core.markup import front_matter
 from recall.memory.documents import refresh_documents
+from recall.memory.filters import Filter
 from recall.operations.declaration import Help, operation
 from recall.operations.memory.options import Explain, Filters, MaxChars
 from recall.retrieval import digest
@@ -68,7 +69,7 @@ def wake(
     return {
         **scope_fields(where),
         "text": header(len(shown), is_truncated)
-        + (text or cut(_NO_ROOM if results else _EMPTY, budget or 999)),
+        + (text or cut(_NO_ROOM if results else _why_empty(where), budget or 999)),
         "results": shown,
         "sessions": [],
         "result_count": len(shown),
@@ -79,3 +80,7 @@ def wake(
         "truncated": is_truncated,
         "max_chars": max_chars,
     }
+
+
+def _why_empty(where: Filter) -> str:
+    return "No memory matches these filters." if where.narrows or where.as_of_ms else _EMPTY
