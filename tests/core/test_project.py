@@ -1,4 +1,6 @@
+import os
 import shutil
+import sys
 
 import pytest
 
@@ -70,3 +72,12 @@ def test_a_marker_follows_a_move_but_a_copy_claims_nothing(projects, tmp_path):
 def test_the_recall_home_marks_no_project(projects, home):
     (home / ".recall" / "project.json").write_text("{}")
     assert not projects.locate(str(home)).found
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow neither")
+def test_a_folder_that_cannot_be_used_is_named(cli, home, monkeypatch):
+    (folder := home / os.fsdecode(b"caf\xe9")).mkdir()
+    monkeypatch.chdir(folder)
+    assert "is not UTF-8" in cli("remember", "Anything", code=1).err
+    folder.rmdir()
+    assert "folder was deleted" in cli("list", code=1).err

@@ -97,6 +97,7 @@ def test_bad_requests_name_their_cause(http):
         ("find", '{"query": "a", "limit": 0}', 400, "at least 1"),
         ("find", '{"query": "a", "limt": 1}', 400, "limt"),
         ("find", '{"query": 5}', 400, "query"),
+        ("find", '{"query": "a", "limit": "\\ud83d"}', 400, "limit"),
         ("kv_get", '{"key": "none"}', 404, "none"),
         ("backup", "{}", 404, "no operation"),
     ):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
+from recall.core.errors import RecallError
 from recall.core.home import expand_user, recall_home
 
 if TYPE_CHECKING:
@@ -67,7 +68,10 @@ class Context:
 
     @cached_property
     def cwd(self) -> str:
-        return os.path.abspath(self._cwd) if self._cwd else os.getcwd()
+        try:
+            return os.path.abspath(self._cwd) if self._cwd else os.getcwd()
+        except FileNotFoundError:
+            raise RecallError("the current folder was deleted; change to another") from None
 
     @property
     def local(self) -> Local:

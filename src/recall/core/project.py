@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from xxhash import xxh3_128_hexdigest
 
+from recall.core.errors import RecallError
 from recall.core.files import is_within
 from recall.core.git import Checkout, checkout_at, network_name, read_line
 from recall.core.local import Local
@@ -122,7 +123,12 @@ class Projects:
         return [marker_id] if marker_id and not taken else []
 
     def _registered_id(self, root: str) -> object:
-        return self._local.value("SELECT project_id FROM folders WHERE path = ?", (root,))
+        try:
+            return self._local.value("SELECT project_id FROM folders WHERE path = ?", (root,))
+        except UnicodeEncodeError:
+            raise RecallError(
+                f"the name of {os.fsencode(root)!r} is not UTF-8; rename it"
+            ) from None
 
     def _groups(self, ids: tuple[str, ...]) -> list[str]:
         sql = f"SELECT project FROM project_ids WHERE id IN ({_marks(ids)})"

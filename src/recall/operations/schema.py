@@ -43,7 +43,7 @@ def _converted(name: str, parameter: Parameter, value: Any) -> Any:
         return value  # the operation checks these, and names the choices
     try:
         return msgspec.convert(value, _json_type(parameter), strict=False)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise UsageError(f"{name}: {error}") from None
 
 
