@@ -28,6 +28,7 @@ def test_a_teammates_decision_stands_beside_mine(git_team, cli, shop):
     own_lanes, peers = cli("wake").out.split("## Peer")
     assert "Redis" in own_lanes and "SQLite" in peers and "alice" in peers
     assert "time unknown" in cli("show", theirs).out
+    assert "\talice\tThe cache is SQLite" in cli("list", "--minimal").out
     for narrowing in (["--author", "alice"], ["--pool", "team"]):
         found = cli.json("search", "cache", *narrowing)["results"]
         assert [each["id"] for each in found] == [theirs]

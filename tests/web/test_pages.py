@@ -88,6 +88,17 @@ def test_search_filters(site, shop, home):
     assert found(role="user") == {"drops", "drafts"}
 
 
+def test_a_parent_session_is_linked_only_if_it_is_archived(site, api, home):
+    parent, child = Chat(home).user("First"), Chat(home).user("Second")
+    api.index()
+    for parent_id in (parent.id, "claude:gone"):
+        api.open(Archive).db.run(
+            "UPDATE sessions SET parent = ? WHERE id = ?", (parent_id, child.id)
+        )
+        page = site.get(f"session/{child.id}").text
+        assert (f"/session/{parent_id}" in page) == (parent_id == parent.id)
+
+
 def test_a_memory_shows_where_it_comes_from(site, shop, home):
     chat = Chat(home, cwd=shop.cwd).user("Where do jobs go?").assistant("Into Postgres, I think.")
     shop.index()

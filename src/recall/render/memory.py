@@ -104,7 +104,10 @@ def blocks(views: Sequence[MemoryView], budget: int = sys.maxsize) -> list[str]:
 
 
 def rows(views: Sequence[MemoryView], budget: int = sys.maxsize) -> str:
-    cells = [f"{v['id']}\t{v['created_at']}\t{one_line(v['source_agent'])}\t" for v in views]
+    cells = [
+        f"{v['id']}\t{v['created_at']}\t{one_line(v['author'] or v['source_agent'])}\t"
+        for v in views
+    ]
     bodies = [labels(view) + one_line(view["content"], _ROW_CHARS) for view in views]
     return "\n".join(_fitted(cells, bodies, budget, "\n"))
 

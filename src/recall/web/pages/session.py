@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 from starlette.responses import Response
 
-from recall.core.errors import RecallError
+from recall.core.errors import NotFoundError, RecallError
 from recall.core.markup import one_line
 from recall.operations.history.reading import ShownMessage, resume_command, transcript
 from recall.operations.history.search import related
@@ -49,6 +49,11 @@ def session_page(visit: Visit) -> Response:
     resume = ""
     with suppress(RecallError):  # not every agent can resume
         resume = resume_line(resume_command(visit.ctx, session["id"]))
+    has_parent = False
+    with suppress(NotFoundError):
+        has_parent = bool(
+            session["parent"] and transcript(visit.ctx, session["parent"], range=":0")
+        )
     memories = list_memories(
         visit.ctx,
         session=session["id"],
@@ -61,6 +66,7 @@ def session_page(visit: Visit) -> Response:
         "session.html",
         session=session,
         resume=resume,
+        has_parent=has_parent,
         is_gone=bool(resume_warning),
         memories=memories,
         **_stretch(visit, messages, session["msg_count"], at if "at" in visit.args else -1),
