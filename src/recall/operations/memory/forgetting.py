@@ -115,7 +115,7 @@ def _selected(
     # A read ignores an empty filter. Here, an unset shell variable would widen what is lost.
     for name, value in filters.items():
         if isinstance(value, str | list) and not "".join(value).strip(", "):
-            raise UsageError(f"the filter {name} is empty; give it a value, or leave it out")
+            raise UsageError(f"{name} is empty; give a filter a value, or leave it out")
     where = build_filter(ctx, filters)._replace(include_resolved=True, include_retracted=destroy)
     if not (where.narrows or filters.get("user")):
         raise UsageError("give a memory's id, or a filter such as --agent or --before")
