@@ -181,7 +181,7 @@ def main() -> None:
             store.embed_index(model=local_model())
         rows += [ours("recall, hybrid", "hybrid"), ours("vectors alone", "semantic")]
         for store in stores.values():
-            store.config_set("retrieval.fusion", "rank")
+            store.config_set("retrieval.fusion", "rank", user=True)
         rows.append(ours("hybrid by rank fusion", "hybrid"))
     counts = [sum(len(each.questions) for each in part) for part in sets]
     header = ("", f"LoCoMo ({counts[0]})", f"BEAM ({counts[1]})", "BEAM: update first")

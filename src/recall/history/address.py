@@ -34,6 +34,11 @@ def size_of(packed: int) -> int:
     return packed >> _SIZE_SHIFT & 31
 
 
+def is_opening(packed: int) -> bool:
+    """Whether it is its session's first turn, and not one at which the count wrapped."""
+    return not (packed >> _TURN_SHIFT) % _TURNS and 0 <= index_of(packed) < _TURNS
+
+
 def turns_apart(earlier: int, later: int) -> int:
     """0 from a title, which is no turn."""
     turns = ((later >> _TURN_SHIFT) - (earlier >> _TURN_SHIFT)) % _TURNS

@@ -21,10 +21,11 @@ _SESSION_SHARE = [1 / (1 + (chars / 800) ** 2) for chars in _CHARS]
 
 
 class Weights(NamedTuple):
-    proximity: float = 0.6  # query words that stand close together
+    proximity: float = 0.8  # query words that stand close together
     neighbours: float = 0.4  # the two turns before and after
     session: float = 0.4
-    prompt: float = 0.1  # the user's own words
+    prompt: float = 0.05  # the user's own words
+    opening: float = 0.3  # a session's first turn says what it is about
     substance: float = 0.3  # BM25 overrates a remark of a few words
     date: float = 2.0  # the session ran when the query says
     recency: float = 0.01
@@ -52,6 +53,8 @@ def weighed(
             score += WEIGHTS.neighbours * _NEIGHBOUR_SHARE[size] * around[packed]
         if packed & address.KIND_MASK == PROMPT:
             score *= 1 + WEIGHTS.prompt
+        if address.is_opening(packed):
+            score *= 1 + WEIGHTS.opening
         totals[packed] = score * substance[size] * timeliness[session]
     return totals
 

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 
 _RANK_CONSTANT = 60
-_MEANING_WEIGHT = 0.5
+_MEANING_WEIGHT = 0.4
+_AGREEMENT = 1.25  # what both find is likelier right than what one finds twice as well
 _SHARPNESS = 1.5  # vectors give many texts a little, which context would add up to a lot
 _REPEAT_DISCOUNT = 0.2
 
@@ -14,11 +15,14 @@ Scores = Mapping[int, float]
 def fused(keywords: Scores, cosines: Scores, method: str = "score") -> dict[int, float]:
     """In `keywords`, 1 is a text that holds the whole query: when none does, meaning decides."""
     if method == "rank":
-        parts = [_reciprocal_ranks(keywords), _reciprocal_ranks(cosines)]
+        one, other = _reciprocal_ranks(keywords), _reciprocal_ranks(cosines)
     else:
         top = max(1.0, max(keywords.values(), default=0.0))
-        parts = [{key: score / top for key, score in keywords.items()}, _spread(cosines)]
-    one, other = parts
+        one = {key: score / top for key, score in keywords.items()}
+        other = {
+            key: score * (1 + _AGREEMENT * one.get(key, 0.0))
+            for key, score in _spread(cosines).items()
+        }
     return {key: (one.get(key, 0.0) + other.get(key, 0.0)) ** _SHARPNESS for key in one | other}
 
 
