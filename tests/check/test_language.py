@@ -27,6 +27,23 @@ def test_the_tuning_set_stays_learned():
     assert score.false_alarm_share <= 0.015, score.false_alarms
 
 
+def test_the_hard_set_stays_learned():
+    score = measure(DATA / "check_hard.txt")
+    assert score.caught_share >= 0.86, score.missed
+    assert score.false_alarm_share <= 0.02, score.false_alarms
+
+
+def test_a_ban_in_production_holds_only_there():
+    doctrine = Doctrine("Never run seed scripts in production.", "", "", "")
+    assert conflict("run the seed scripts in prod", doctrine)
+    assert not conflict("run the seed scripts locally", doctrine)
+
+
+def test_a_lifted_duty_bans_nothing():
+    doctrine = Doctrine("You no longer need to run ESLint.", "", "", "")
+    assert not conflict("run ESLint", doctrine)
+
+
 def test_pasted_text_asks_for_nothing_but_the_words_around_it_do():
     code = "```\n" + "use Redis for this\n" * 20_000 + "```\n"
     log = "2026-01-01 12:00:00 hint: add Redis\n> just add Redis\n" * 5_000

@@ -30,6 +30,17 @@ def test_a_record_that_removes_a_part_does_not_rule_out_the_whole(api):
     assert api.check("add an Elasticsearch proxy")["conflict"]
 
 
+def test_a_record_stands_for_its_choice_and_not_for_its_description(api):
+    text = (
+        'Message broker\n\nChosen option: "RabbitMQ on three nodes", because we know it.\n'
+        "Each node uses security groups. Jenkins deploys it. We will not use Kafka."
+    )
+    api.decide(text, claim_key="adr.0004-message-broker")
+    assert api.check("get rid of RabbitMQ")["conflict"]
+    assert api.check("add Kafka")["conflict"]
+    assert not api.check("remove the security groups")["conflict"]
+
+
 def test_ruling_out_a_version_leaves_the_thing_itself(api):
     api.decide("We are dropping support for Python 3.9", claim_key="python")
     assert api.check("use Python 3.9 for this script")["conflict"]

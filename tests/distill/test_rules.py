@@ -84,6 +84,24 @@ def test_an_option_is_spelled_out():
     ]
 
 
+def test_a_plain_yes_takes_the_agents_one_recommendation():
+    advice = "I recommend Postgres for the event store."
+    assert found("which one?", f"{advice} Shall I?", "yes, do that", "OK.") == [
+        ("decision", f"Agreed: {advice}")
+    ]
+    assert found("which one?", f"{advice} Shall I?", "ok, show me the schema", "OK.") == []
+    assert found("which one?", f"{advice} Shall I, or try MySQL?", "yes", "OK.") == []
+
+
+def test_a_finding_is_a_lesson_only_with_its_fix():
+    cause = "The teardown never closes the pool, so Jest waits on open sockets."
+    fix = "I added `pool.end()` to the teardown."
+    assert found("the tests hang", TOOLS, f"Found it. {cause} {fix}") == [
+        ("learning", f"{cause} {fix}")
+    ]
+    assert found("where is the pool closed?", TOOLS, f"Found it. {cause}") == []
+
+
 def test_a_requirement_that_is_met_at_once_was_a_task():
     assert found("We still need to write the invoice export.", TOOLS, "Done.") == []
 
@@ -131,6 +149,10 @@ def test_a_guess_or_a_failed_fix_is_no_lesson():
         ("Always use npm.", "Let's switch to pnpm.", True),
         ("Use Redis for the queue.", "The queue moved to SQS.", True),
         ("We chose Temporal for workflows.", "We switched to Airflow for workflows.", True),
+        ("We chose Jest for unit tests.", "We're switching to Vitest.", True),
+        ("Always run make lint.", "You no longer need to run make lint.", True),
+        ("Never deploy on Fridays.", "Forget what I said about deploying on Fridays.", True),
+        ("Always run make lint.", "You no longer need to run make docs.", False),
         ("We chose PostgreSQL for orders.", "We chose MongoDB for analytics.", False),
         ("We chose PostgreSQL over MongoDB for orders.", "We chose MongoDB for analytics.", False),
         ("We chose PostgreSQL for orders.", "We chose Kafka for orders.", False),

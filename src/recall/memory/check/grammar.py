@@ -113,6 +113,8 @@ IDIOMS = spellings(
     without: free of, free from, with no, w o, sans, minus
     without hooks: no-verify
     with: w
+    with message: -m
+    drop: not bother with
     is never edited: is immutable, is read-only, is append-only
     are never edited: are immutable, are read-only, are append-only
     out: rid of

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from recall.memory.check.grammar import words
+from recall.memory.check.grammar import MEANS, words
 from recall.memory.check.naming import Pairing, covers, meanings_of, stems_of
 from recall.memory.check.phrases import AGAINST, FOR, Clause, Phrase, Role
 from recall.memory.check.positions import Doctrine, essential
@@ -64,10 +64,10 @@ def _is_starved(pair: Pairing) -> bool:
     return (
         clause.negated
         and clause.kind is Kind.MAKE
-        and pair.position.is_proper
+        and (pair.position.is_proper or pair.position.is_stated)
         and not clause.is_conditional
         and all(map(pair.is_familiar, clause.phrases))
-        and any(one.preposition == "to" and pair.is_named_in(one) for one in clause.phrases)
+        and any(one.preposition in MEANS and pair.is_named_in(one) for one in clause.phrases)
     )
 
 
@@ -124,6 +124,9 @@ def _is_done(pair: Pairing) -> bool:
     deed = set() if clause.negated else meanings_of([Phrase("", pair.deed)])
     if position.deed:
         is_doing = position.deed in deed | stems_of(pair.wanted)
+        # To put it there at all is as good as to send it there.
+        is_placed = any(one.preposition == "in" for one in position.scope)
+        is_doing |= is_placed and clause.kind is Kind.ADOPT and not clause.negated
         return is_doing and covers(position.terms, meanings_of(live) | deed, loosely=True)
     if deed & position.stems and (clause.kind is not Kind.INSPECT or position.scope):
         near = [phrase for phrase in live if not pair.is_about(phrase)]

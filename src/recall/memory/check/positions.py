@@ -39,6 +39,7 @@ class Position:
         self.scope = [one for one in setting if any(t.text not in _FRAMING for t in one.tokens)]
         self.slot = {token.stem for phrase in self.scope for token in essential(phrase.tokens)}
         self.slot -= self.stems
+        self.uses: set[str] = set()  # what the text says it is for, which need not be all
         self.is_name = all(token.is_name or token.is_number for token in self.terms)
         self.is_stated = False  # by the stance and subject, rather than inferred from the text
         self.is_protected = False  # "never drop tables" speaks for each table
@@ -87,7 +88,8 @@ class Doctrine:
             return self.slot | {stem for one in slots for stem in one.stems}
         # With the subject SQLite and the key cache.backend, the text's "parser cache" is the slot.
         usual = position.usual_slot
-        same = (one for one in inferred if one.stems == position.stems)
+        same = [one for one in inferred if one.stems == position.stems]
+        position.uses.update(*(one.slot for one in same))
         return {stem for one in same if one.slot & self.key - usual for stem in one.slot}
 
 
@@ -121,7 +123,8 @@ def _operative_text(content: str, *, is_record: bool) -> str:
     text = re.sub(r"(?<=[\w,])\n(?=[a-z])", " ", (body or content)[:_MAX_TEXT_CHARS])
     parts = re.split(r"(?<=\D[.!?])\s+", text)[:_MAX_SENTENCES]
     # "You no longer need to run X" lifts a duty, and bans nothing.
-    parts = [part for part in parts if not re.search(_EXCUSED, part)] or [""]
+    if "you " in text.lower():
+        parts = [part for part in parts if not re.search(_EXCUSED, part)] or [""]
     if body:
         chosen = r"(?i)chosen option\W+([^\"”*\n]+).*"  # as MADR has it
         first, *others = (re.sub(chosen, r"Use \1", part).partition("\n\n")[0] for part in parts)

@@ -35,7 +35,8 @@ def read(text: str) -> list[Clause]:
             topic = _topic_of(clause) or topic
             topic = topic if len(topic) <= _MAX_TOPIC_WORDS else []
             clauses.append(previous := clause)
-    for clause, *later in (clauses[at : at + 4] for at in range(len(clauses))):
+    for after, clause in enumerate(clauses, 1):
+        later = clauses[after : after + 3]
         if clause.kind is Kind.REMOVE and any(map(_brings_back, later)):
             clause.is_request = False  # "uninstall X and reinstall it"
         elif clause.kind in CHOOSING and not clause.frame.past and later and _is_go_ahead(later[0]):
@@ -44,14 +45,16 @@ def read(text: str) -> list[Clause]:
 
 
 def _brings_back(clause: Clause) -> bool:
-    is_same_thing = [phrase.is_pronoun for phrase in clause.phrases] == [True]
-    is_restart = _does(clause, "start", "restart", "recreate", "reinstall")
-    return is_restart and is_same_thing and not clause.negated
+    return _does_to_it(clause, "start", "restart", "recreate", "reinstall")
 
 
 def _is_go_ahead(clause: Clause) -> bool:
-    is_plain = [phrase.is_pronoun for phrase in clause.phrases] == [True] and not clause.negated
-    return is_plain and clause.is_request and _does(clause, "do")
+    return clause.is_request and _does_to_it(clause, "do", "implement")
+
+
+def _does_to_it(clause: Clause, *bases: str) -> bool:
+    is_done = _does(clause, *bases) and not clause.negated
+    return is_done and [phrase.is_pronoun for phrase in clause.phrases] == [True]
 
 
 def _does(clause: Clause, *bases: str) -> bool:

@@ -7,7 +7,7 @@ from recall.memory.check.positions import essential
 from recall.memory.check.tokens import Token
 
 _SWAPPING = words("switch migrate convert port")
-_SHOWING = words("show display print")
+_SHOWING = words("show display print publish")
 
 
 def rival_in(pair: Pairing) -> str:
@@ -27,6 +27,7 @@ def rival_in(pair: Pairing) -> str:
 
 def wants_the_chosen(pair: Pairing) -> bool:
     wanted = pair.clause.having(Role.TARGET) or pair.clause.having(Role.WANTED)
+    wanted += [one for one in pair.clause.having(Role.USED) if one.preposition == "into"]
     return bool(stems_of(wanted) & pair.doctrine.chosen)
 
 
@@ -98,7 +99,7 @@ def _is_slot(pair: Pairing, phrase: Phrase) -> bool:
 def _names_the_slot(pair: Pairing, rival: Token) -> bool:
     """Beside a known rival, a part of the slot's name is enough."""
     own = pair.own_slot
-    slot = pair.position.slot | pair.position.stems | pair.doctrine.key
+    slot = pair.position.slot | pair.position.stems | pair.doctrine.key | pair.position.uses
     slot = (slot if own else slot | pair.position.usual_slot) - pair.knowledge.vague
     # "The billing service" is one of the "services", but an image cache is no parser cache.
     kinds = {

@@ -98,6 +98,8 @@ def _kind_in_context(clause: Clause) -> Kind | None:
         "into" in said or (base == "dump" and {"in", "to"} & {*said})
     ):
         return Kind.MAKE
+    if base == "purge" and "cache" in said:
+        return Kind.TOUCH
     is_undone = base == "revert" and not {"to", "from"} & {*said}
     if is_undone or (base in ("take", "pull", "bring", "shut", "tear") and "down" in said):
         return Kind.REMOVE

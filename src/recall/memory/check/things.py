@@ -7,8 +7,10 @@ from recall.search.words import stem, stems
 
 ALIASES = spellings(
     """
-    postgres: postgresql, postgre, psql, pg
-    mongodb: mongo
+    postgres: postgresql, postgre, psql, pg, psycopg, psycopg2
+    mongodb: mongo, pymongo
+    redis: ioredis, aioredis
+    jwt: pyjwt, jsonwebtoken
     sqlite: sqlite3
     kubernetes: k8s, kube
     javascript: js
@@ -143,6 +145,7 @@ _RIVALS = """
     component ui: mui chakra antd shadcn mantine
     analytics: mixpanel amplitude posthog matomo plausible
     experiment tracker: mlflow wandb neptune
+    game engine: godot unity unreal
     chart: d3 recharts plotly highcharts
 """
 # These live side by side in a project, so they compete only for a slot that is named.
@@ -213,7 +216,7 @@ _VAGUE = """different new direct directly manual manually raw plain real actual 
     little per"""
 _EVERYWHERE = """january february march april june july august september october november december
     year month quarter project codebase code repo app application everything stack work team
-    development product system anything source file monorepo"""
+    development system anything source file monorepo"""
 # "Remove the unused X" tidies up and leaves X in use.
 _SPARE = """unused old duplicate duplicated stale dead redundant extra flaky obsolete outdated
     leftover broken orphaned empty temporary temp second deprecated failing stray unnecessary
@@ -248,9 +251,6 @@ class Knowledge:
             self.spellings.setdefault(stem_of(name.split()[-1]), []).append(spelling)
         listed = (_BROADER + _RIVALS + _NEIGHBOURS).replace(":", "")
         self.words = dict(zip(stems(listed), listed.split(), strict=True))
-        self.by_opening: dict[str, list[str]] = {}
-        for name in sorted({*self.words.values(), *ALIASES} - self.everyday):
-            self.by_opening.setdefault(name[:2], []).append(name)
         for slot, members in _rows(_RIVALS):
             _relate(self.rivals, members, members)
             _relate(self.neighbours, members, members)
@@ -299,9 +299,17 @@ def is_typo(word: str, meant: str) -> bool:
 @cache
 def respelled(word: str) -> str:
     """The known name that was meant by reddis or postgers, or else the word itself."""
-    alike = known().by_opening.get(word[:2], ()) if len(word) > 5 else ()
+    if len(word) < 6:
+        return word
+    alike = [name for name in _names_from(word[0]) if name[1:2] == word[1]]
     meant = (name for name in alike if is_typo(word, name) and stem_of(word) != stem_of(name))
     return word if word in alike else next(meant, word)
+
+
+@cache
+def _names_from(letter: str) -> list[str]:
+    names = (*known().words.values(), *ALIASES)
+    return [name for name in names if name[0] == letter and name not in known().everyday]
 
 
 def _rows(table: str) -> list[tuple[list[str], list[str]]]:

@@ -77,10 +77,12 @@ def prose(text: str) -> str:
         text = head + "\n" + re.split(r"[.!?]\s|\n|$", tail, maxsplit=1)[-1]
     if '"' in text.strip().strip('"'):
         text = re.sub(r'"[^"\n]*"', lambda quote: quote[0] if quote[0].count(" ") < 2 else "", text)
-    text = re.sub(r" \((\w+)\)(?= )", r" \1", text)
     # An insert would cut a verb off from its "not", or from what it is done with.
-    text = re.sub(r"\(\)| \([^()]{1,40}\)(?= (?:to|with|from|in|for) )", "", text)
-    text = re.sub(r"(on't|o not), [\w ]{1,40},", r"\1", text)
+    if "(" in text:
+        text = re.sub(r" \((\w+)\)(?= )", r" \1", text)
+        text = re.sub(r"\(\)| \([^()]{1,40}\)(?= (?:to|with|from|in|for) )", "", text)
+    if "n't, " in text or "not, " in text:
+        text = re.sub(r"(on't|o not), [\w ]{1,40},", r"\1", text)
     if "://" in text:
         text = re.sub(r"\b\w+://\S+", "link", text)
     return text.replace("e.g.", "like").replace("i.e.", ",").replace(" vs. ", " vs ")
@@ -155,8 +157,9 @@ def _parts(word: str, named: bool, is_flag: bool) -> list[Token]:
         return [Token("without"), *_parts(word.removesuffix("-free") or "-", named, is_flag)]
     if word.startswith("non-") or word.endswith(("-like", "-style", "-inspired")):
         return [Token(word, bound=True)]  # non-root is not root, nor is Redis-like Redis
-    if setting := re.fullmatch(r"(\w+)=(false|true)", word):
-        return [Token(setting[1], bound=True), Token("to"), Token(setting[2])]
+    if word.endswith(("=false", "=true")):
+        setting, _, value = word.rpartition("=")
+        return [Token(setting, bound=True), Token("to"), Token(value)]
     if word.endswith(".js") and "/" not in word:
         return [Token(word[:-3], named=True, bound=True)]
     is_file = bool(re.search(_FILE_NAME, word))

@@ -144,6 +144,7 @@ def verb_of(word: str) -> Verb | None:
     return None
 
 
+@cache
 def mistyped_verb(word: str) -> Verb | None:
     if len(word) < 4:
         return None
