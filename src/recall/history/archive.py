@@ -174,7 +174,12 @@ class Archive:
         return self._sessions("parent = ? AND parent != ''", (session.id,))
 
     def folders(self) -> list[str]:
-        return self.db.column("SELECT DISTINCT cwd FROM sessions")
+        # DISTINCT would step through every session; this leaps from one folder to the next.
+        return self.db.column(
+            "WITH RECURSIVE each(folder) AS (SELECT min(cwd) FROM sessions UNION ALL"
+            " SELECT (SELECT min(cwd) FROM sessions WHERE cwd > folder) FROM each"
+            " WHERE folder NOTNULL) SELECT folder FROM each WHERE folder NOTNULL"
+        )
 
     def messages(
         self, session: Session, start: int = 0, stop: int | None = None

@@ -45,11 +45,15 @@ class Proposer:
         query = restricted(self._matcher.any_clause(self._query.clauses, field), only)
         return self._top(query, field, limit)
 
-    def with_terms_near(self, sessions: Collection[int], limit: int) -> Scores:
-        """Reading positions is slow, so only these sessions are looked at."""
+    def with_terms_near(self, sessions: Collection[int], limit: int, *, are_common: bool) -> Scores:
+        """In these sessions, or in all where naming them would take longer than it saves."""
         nearby = self._matcher.near_each_other(self._query.clauses, PROSE)
         if nearby is None or not sessions:
             return {}
+        if not are_common:
+            found = self._reader.top(nearby, limit * _OVERFETCH)
+            if len(found) < limit * _OVERFETCH:
+                return dict(found)
         return dict(self._reader.top(restricted(nearby, [self._in_sessions(sessions)]), limit))
 
     @cached_property

@@ -5,6 +5,8 @@ The index proposes a pool for each stage, which grows only if the page is still 
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from threading import Thread
 from typing import TYPE_CHECKING, NamedTuple
 
 from recall.history import address, signals
@@ -100,8 +102,9 @@ class Ranking:
         return {at: score for at, score in complete.items() if address.size_of(at) < _LONG}
 
     def _partial(self, scale: int) -> tuple[Scores, bool]:
+        tool_search = _aside(lambda: self._index.with_any_term(TOOL, _TOOL_POOL * scale))
         prose, is_all = self._any_prose(scale, {})
-        tool = self._index.with_any_term(TOOL, _TOOL_POOL * scale)
+        tool = tool_search()
         lowered = {packed: score * _TOOL_WEIGHT for packed, score in tool.items()}
         scores = prose | (self._fused(lowered, {}) if self._meaning else lowered)
         return scores, is_all and len(tool) < _TOOL_POOL * scale
@@ -136,7 +139,9 @@ class Ranking:
 
     def _by_words(self, scores: Scores) -> Scores:
         sessions = self._sessions_of(scores)
-        for packed, score in self._index.with_terms_near(sessions, len(scores)).items():
+        are_common = len(self._complete) >= _POOL
+        near = self._index.with_terms_near(sessions, len(scores), are_common=are_common)
+        for packed, score in near.items():
             if packed in scores:
                 scores[packed] += score * signals.WEIGHTS.proximity
         return signals.at_true_length(scores, sessions.values())
@@ -149,6 +154,23 @@ class Ranking:
         if unknown := numbers - self._measures.keys():
             self._measures |= self._archive.measures(unknown)
         return {number: self._measures[number] for number in numbers & self._measures.keys()}
+
+
+def _aside(search: Callable[[], Scores]) -> Callable[[], Scores]:
+    """Start a search on another core, since the index releases the GIL. The result waits for it."""
+    found: list[Scores] = []
+
+    def run() -> None:
+        with suppress(BaseException):  # repeated below, where the caller sees the error
+            found.append(search())
+
+    def result() -> Scores:
+        thread.join()
+        return found[0] if found else search()
+
+    thread = Thread(target=run)
+    thread.start()
+    return result
 
 
 def _best_first(scores: Scores) -> list[int]:
