@@ -76,13 +76,15 @@ def first_index(home: Path, env: Env, peer: str) -> None:
     source_bytes = folder_bytes(home / ".claude")  # also brings the folders into the cache
     for path in (home / ".claude").rglob("*.jsonl"):
         path.read_bytes()
+    rivals = {"recall": (RECALL, "ours"), "pi-recall": (peer, ".recall")}
+    runs: dict[str, list[tuple[float, float]]] = {name: [] for name in rivals}
+    for name in [*rivals] * 3:  # in turn, so that drift hits both alike
+        program, store = rivals[name]
+        shutil.rmtree(home / store, ignore_errors=True)
+        runs[name].append(run_measured([program, "index"], env))
     rows = []
-    for name, program, store in (("recall", RECALL, "ours"), ("pi-recall", peer, ".recall")):
-        runs = []
-        for _ in range(3):
-            shutil.rmtree(home / store, ignore_errors=True)
-            runs.append(run_measured([program, "index"], env))
-        seconds, megabytes = sorted(runs)[1]
+    for name, (_, store) in rivals.items():
+        seconds, megabytes = sorted(runs[name])[1]
         share = f"{folder_bytes(home / store) / source_bytes:.0%}"
         rows.append((name, f"{seconds:.2f}", round(megabytes), share))
     title = f"First index: {float(rows[1][1]) / float(rows[0][1]):.2f}x the peer's speed"

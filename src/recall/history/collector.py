@@ -14,6 +14,7 @@ from recall.hosts.base import Batch, Host
 
 _MESSAGES_PER_COMMIT = 10_000
 _CHARS_PER_COMMIT = 16_000_000
+_FIRST_COMMIT_SHARE = 1 / 8  # the indexing process is idle until then
 _BULK_SOURCES = 200
 _BULK_SOURCE_BYTES = 8_000_000
 
@@ -58,8 +59,9 @@ class Collector:
     def _archive_all(self, pending: list[_Pending]) -> None:
         if pending:
             steps = self._read_all(pending)
-            while self._commit_some(steps):
-                pass
+            share = _FIRST_COMMIT_SHARE
+            while self._commit_some(steps, share):
+                share = min(2 * share, 1)
 
     def _reconsider_exclusions(self) -> None:
         setting = "\n".join(self._excluded.entries)
@@ -87,7 +89,7 @@ class Collector:
                 self._db.run_many("DELETE FROM sources WHERE host = ? AND path = ?", gone)
         return pending
 
-    def _commit_some(self, steps: Iterator[Batch]) -> bool:
+    def _commit_some(self, steps: Iterator[Batch], share: float) -> bool:
         """Whether there may be more."""
         message_count = chars = 0
         with self._db.transaction():
@@ -95,7 +97,7 @@ class Collector:
                 for excerpt in batch.excerpts:
                     message_count += len(excerpt.messages)
                     chars += sum([len(message.text) for message in excerpt.messages])
-                if message_count > _MESSAGES_PER_COMMIT or chars > _CHARS_PER_COMMIT:
+                if max(message_count / _MESSAGES_PER_COMMIT, chars / _CHARS_PER_COMMIT) > share:
                     return True
         return False
 

@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from recall.history.archive import Archive
 
 _POLL_SECONDS = 0.02
+_NICENESS = 7
 
 
 @contextmanager
@@ -54,5 +55,8 @@ def _follow(home: str, rebuild: bool) -> None:
 
 
 if __name__ == "__main__":
+    # The reader is one thread and sets the pace, so these three must not take its core.
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
     _follow(sys.argv[1], bool(sys.argv[2]))
     os._exit(0)
