@@ -27,9 +27,8 @@ class Message(NamedTuple):
     text: str
 
 
-def pack_heads(numbers: Sequence[int]) -> bytes:
-    """`numbers` is the heads, flattened."""
-    return struct.pack("<" + "qqQ" * (len(numbers) // 3), *numbers)
+def pack_heads(kinds: Sequence[int], times: Sequence[int], uids: Sequence[int]) -> bytes:
+    return b"".join(map(_HEAD.pack, kinds, times, uids, strict=True))
 
 
 def unpack_heads(heads: bytes) -> list[Head]:

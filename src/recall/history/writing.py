@@ -1,7 +1,6 @@
 """The one door into the archive. Every text that passes is redacted. Call it in a transaction."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
 
 from recall.core.messages import PROMPT, REPLY
 from recall.core.redaction import redact_bytes
@@ -38,9 +37,7 @@ class SessionWriter:
         prose_count, prose_chars = session.prose_count, session.prose_chars
         for run in _runs(messages):
             kinds, times, uids, texts = zip(*run, strict=True)
-            heads = blocks.pack_heads(
-                tuple(chain.from_iterable(zip(kinds, times, uids, strict=True)))
-            )
+            heads = blocks.pack_heads(kinds, times, uids)
             self._save_block(session, count, prose_count, heads, texts)
             prose = [len(text) for kind, _, _, text in run if kind <= REPLY]
             count, prompts = count + len(run), prompts + kinds.count(PROMPT)
@@ -65,7 +62,7 @@ class SessionWriter:
 
     def entitle(self, session: Session, masked_title: str) -> Session:
         if (session.title, session.has_own_title) != (masked_title, True):
-            heads = blocks.pack_heads((PROMPT, 0, 0))
+            heads = blocks.pack_heads([PROMPT], [0], [0])
             self._save_block(
                 session, blocks.TITLE_INDEX, 0, heads, [masked_title], session.has_own_title
             )

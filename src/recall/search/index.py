@@ -15,7 +15,7 @@ from recall.core.files import replace_file
 from recall.core.home import is_writable, private_folder
 from recall.core.locks import locked
 from recall.search.matching import Field, Matcher
-from recall.search.words import analyzer
+from recall.search.words import index_analyzer
 
 # Every document has this fast, unsigned field, for the store's own reference to it.
 ID = "id"
@@ -195,7 +195,7 @@ def _analyzer_name(stemmed: bool) -> str:
 
 def _with_analyzers(index: tantivy.Index) -> tantivy.Index:
     for stemmed in (True, False):
-        index.register_tokenizer(_analyzer_name(stemmed), analyzer(stemmed, folds=False))
+        index.register_tokenizer(_analyzer_name(stemmed), index_analyzer(stemmed))
     return index
 
 

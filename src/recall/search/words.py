@@ -5,7 +5,7 @@ half as fast, so camelCase and scripts without spaces are prepared here, and onl
 """
 
 import re
-from functools import cache, lru_cache, reduce
+from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -24,7 +24,7 @@ whom whose why will with would you your yours
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
-_MAX_TERM_BYTES = 130  # a SHA-512 in hex is a term; longer runs are encoded data
+_MAX_TERM_BYTES = 130  # a SHA-512 in hex can be asked for; longer runs are encoded data
 # Each pattern starts with its symbol, which `re` finds several times faster than a letter class.
 _PLUS_PLUS = re.compile(r"\+\+(?<=\b[CGcg]\+\+)")
 _SHARP = re.compile(r"#(?<=\b[CFcf]#)(?!\w)")
@@ -42,14 +42,17 @@ _OTHER_BYTES = bytes({*range(256)} - {0xCC, 0xE0, 0xE1, *range(0xE3, 0xEE), 0xEF
 
 
 @cache
-def analyzer(stemmed: bool, *, folds: bool = True) -> TextAnalyzer:
-    """An index's own does not fold, since `searchable` has done that in a tenth of the time."""
-    steps = [Filter.remove_long(_MAX_TERM_BYTES)]
-    steps += [Filter.lowercase(), Filter.ascii_fold()] if folds else []
-    steps += [Filter.stemmer("english")] if stemmed else []
-    return reduce(
-        TextAnalyzerBuilder.filter, steps, TextAnalyzerBuilder(Tokenizer.simple())
-    ).build()
+def analyzer(stemmed: bool) -> TextAnalyzer:
+    builder = TextAnalyzerBuilder(Tokenizer.simple())
+    for step in (Filter.remove_long(_MAX_TERM_BYTES), Filter.lowercase(), Filter.ascii_fold()):
+        builder = builder.filter(step)
+    return (builder.filter(Filter.stemmer("english")) if stemmed else builder).build()
+
+
+def index_analyzer(stemmed: bool) -> TextAnalyzer:
+    """For the result of `searchable`. Each filter left out saves a tenth of the indexing time."""
+    builder = TextAnalyzerBuilder(Tokenizer.simple())
+    return (builder.filter(Filter.stemmer("english")) if stemmed else builder).build()
 
 
 def stem(word: str) -> str:
@@ -58,12 +61,12 @@ def stem(word: str) -> str:
 
 def stems(text: str) -> list[str]:
     """The terms that a stemmed field holds for `text`."""
-    return analyzer(stemmed=True, folds=False).analyze(searchable(text.encode(errors="replace")))
+    return analyzer(stemmed=True).analyze(searchable(text.encode(errors="replace")))
 
 
 def plain_words(text: str) -> list[str]:
     """Lower-case words without accents, in order, with nothing added."""
-    return analyzer(stemmed=False, folds=False).analyze(_folded(text.encode(errors="replace")))
+    return analyzer(stemmed=False).analyze(_folded(text.encode(errors="replace")))
 
 
 def searchable(data: bytes, *, identifiers: bool = True) -> str:
