@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,12 @@ SHARED = Path(__file__).parents[2] / "shared"
 RECALL = [sys.executable, "-P", "-m", "recall"]
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+
+
+def remove_tree(folder):
+    """An index that this process has opened may write its lock file again at any moment."""
+    with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as bin_:
+        folder.rename(Path(bin_, "removed"))
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Every row of the verdict table, through the shell, the API and MCP."""
 
-import shutil
 import time
 
 import pytest
@@ -10,7 +9,7 @@ from recall.core.times import now_ms
 from recall.memory.record import Draft
 from recall.memory.store import MemoryStore
 from recall.retrieval.check import conflicts
-from tests.support import make_repo, mcp_client, spawn
+from tests.support import make_repo, mcp_client, remove_tree, spawn
 
 OLD = "Keep the parser cache in SQLite with WAL. Redis was rejected: installs must work offline."
 NEW = "Parser cache moves to a per-project SQLite file. Still SQLite, still no daemon."
@@ -176,7 +175,7 @@ def test_the_hooks_function_reads_without_an_index_and_builds_none(api, home):
     with api.open(MemoryStore).writing() as writer:
         for number in range(100):
             writer.add(Draft(f"Note {number}", api.at().project.ids))
-    shutil.rmtree(home / ".recall/index")
+    remove_tree(home / ".recall/index")
     with Context() as ctx:
         [found] = conflicts(ctx, "add Redis and Kafka")
         assert conflicts(ctx, "what is Redis?") == []

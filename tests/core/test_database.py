@@ -1,10 +1,9 @@
-import shutil
-
 import apsw
 import pytest
 
 from recall.core.database import Database, Schema
 from recall.core.errors import BusyError, DamagedStoreError, RecallError
+from tests.support import remove_tree
 
 FIRST = Schema("test.db", ("CREATE TABLE notes (text)",))
 SECOND = FIRST._replace(migrations=(*FIRST.migrations, "ALTER TABLE notes ADD rank DEFAULT 7"))
@@ -61,6 +60,6 @@ def test_waiting_for_a_writer_has_a_deadline(folder):
 
 def test_a_long_lived_caller_never_writes_into_a_deleted_store(api, cli, home):
     api.remember("before")
-    shutil.rmtree(home / ".recall")
+    remove_tree(home / ".recall")
     api.remember("after")
     assert [memory["content"] for memory in cli.json("list")] == ["after"]

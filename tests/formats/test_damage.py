@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from recall import Recall
-from tests.support import RECALL, make_repo
+from tests.support import RECALL, make_repo, remove_tree
 from tests.upkeep.filling import entries, fill
 
 STORES = ["memory.db", "history.db", "state/data.mdb"]
@@ -70,7 +70,7 @@ def test_derived_files_heal(folder, cli, harm, tmp_path):
             cli("index")
         except Exception:
             failures[name] = traceback.format_exc()
-        shutil.rmtree(folder)
+        remove_tree(folder)
         shutil.copytree(sound, folder)
     assert not failures, "\n".join(f"{name}: {trace}" for name, trace in failures.items())
 

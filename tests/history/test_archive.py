@@ -14,7 +14,7 @@ from recall.history.intake import Intake
 from recall.hosts.base import Excerpt, Message
 from tests.chats import Chat
 from tests.secrets import everything_stored, planted_secrets
-from tests.support import RECALL, spawn
+from tests.support import RECALL, remove_tree, spawn
 
 
 def texts(api, session_id):
@@ -40,7 +40,7 @@ def test_a_session_outlives_its_file(api, home):
     chat.path.unlink()
     api.index()
     api.index(full=True)
-    shutil.rmtree(home / ".recall" / "index")
+    remove_tree(home / ".recall" / "index")
     assert [hit["session_id"] for hit in api.find("walrus", tag=["keep"])] == [chat.id]
     assert texts(api, chat.id) == ["the walrus queue", "second"]
 

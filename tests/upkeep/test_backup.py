@@ -1,5 +1,4 @@
 import os
-import shutil
 import threading
 from pathlib import Path
 
@@ -7,7 +6,7 @@ import pytest
 
 from recall import Recall
 from tests.chats import Chat
-from tests.support import git, mcp_client
+from tests.support import git, mcp_client, remove_tree
 
 
 def test_a_restore_brings_everything_back_and_can_itself_be_undone(chat, cli, home, stored):
@@ -65,7 +64,7 @@ def test_pools_come_back_only_when_they_are_lost(chat, cli, home, tmp_path):
 
 def test_a_backup_fills_a_new_machine(chat, cli, home, tmp_path, stored):
     then, made = stored(), cli.json("backup", "--out", tmp_path / "usb")
-    shutil.rmtree(home / ".recall")
+    remove_tree(home / ".recall")
     cli("backup", "restore", made["path"])
     assert stored() == then
 
