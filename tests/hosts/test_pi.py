@@ -63,8 +63,16 @@ def test_an_omp_subagent(home):
     assert (chat.parent_id, chat.is_subagent, chat.turns) == ("s1", True, [(TOOL_CALL, "look")])
 
 
-def test_what_omp_gets_from_recall_through_a_device_is_left_out(home):
-    arguments = {"path": "xd://mcp__recall_memory_search", "content": '{"query": "cart"}'}
-    write(home / OMP_PLACE, PI_HEADER, pi("user", "go"), *pi_call("c", "write", arguments, "hits"))
+@pytest.mark.parametrize(
+    ("tool", "arguments", "kinds"),
+    [
+        ("write", {"path": "xd://mcp__recall_memory_search", "content": "{}"}, [ECHO]),
+        ("bash", {"command": "mcp__recall_memory_search --query cart | head"}, [ECHO]),
+        ("bash", {"command": "mcp-recall memory search --query cart"}, [ECHO]),
+        ("eval", {"code": "await tool.recall_search({query: 'cart'})"}, [TOOL_CALL, ECHO]),
+    ],
+)
+def test_what_omp_gets_from_recall_is_left_out(home, tool, arguments, kinds):
+    write(home / OMP_PLACE, PI_HEADER, pi("user", "go"), *pi_call("c", tool, arguments, "hits"))
     turns = Reader(Omp, home).refresh().chat.turns
-    assert [kind for kind, _ in turns] == [PROMPT, ECHO]
+    assert [kind for kind, _ in turns] == [PROMPT, *kinds]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import socket
 import subprocess
@@ -91,8 +92,8 @@ class Machine:
     def ask(self, agent, prompt, *options, tool="", arguments=None):
         """One headless turn, and the capture that follows it."""
         if agent == "omp" and tool.startswith("memory_"):
-            device = {"path": f"xd://mcp__recall_{tool}", "content": json.dumps(arguments)}
-            tool, arguments = "write", device
+            flags = (f"--{name}={value}" for name, value in arguments.items())
+            tool, arguments = "bash", {"command": shlex.join([f"mcp__recall_{tool}", *flags])}
         if agent == "codex" and tool:  # or its first request may not wait for the server
             options = (*options, "-c", "mcp_servers.recall.required=true")
         log = self.home / "requests.jsonl"

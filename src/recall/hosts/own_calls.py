@@ -22,6 +22,7 @@ _OWN_NAME = (
     rf"|(?:mcp__?)?recall(?:[-_][a-z0-9]+)?__?{_OWN_TOOL}"
 )
 _OWN_SERVER = r"(?:mcp__|user-|project-\d+-.+-)?recall(?:-.*|__)?"
+_OWN_PROGRAM = r"recall(?:-mcp)?|mcp-recall|mcp__recall_.+"  # omp makes MCP tools commands
 
 _HEREDOC = r"(?<!<)<<-?[ \t]*\\?['\"]?([A-Za-z_]\w*)['\"]?"
 _TOKEN = r"""(?sx)
@@ -57,7 +58,7 @@ def share_of_command(command: str, depth: int = 0) -> int:
     shares = set()
     for words, is_piped in _simple_commands(_without_heredocs(command)):
         program, arguments = _program(words)
-        if program in ("recall", "recall-mcp"):
+        if re.fullmatch(_OWN_PROGRAM, program):
             shares.add(OWN)
         elif program in _SHELLS and depth < _MAX_SHELL_DEPTH:
             shares.add(share_of_command(_script(arguments), depth + 1))

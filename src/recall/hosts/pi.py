@@ -180,7 +180,7 @@ class _Parser(LogParser[_Record]):
 
 
 def _tool_called(block: _Block) -> tuple[str, Any]:
-    """omp calls an MCP tool by writing the arguments to the path `xd://<tool>`."""
+    """omp 18 calls an MCP tool by writing the arguments to the path `xd://<tool>`."""
     arguments = block.arguments
     if block.name == "write" and isinstance(arguments, dict):
         path = arguments.get("path")

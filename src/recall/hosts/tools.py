@@ -18,7 +18,7 @@ _PURPOSES = {
     SHELL: "bash shell powershell shellcommand localshell execcommand container.exec"
     " runshellcommand runterminalcmd runterminalcommand",
     PROXY: "mcp callmcptool usetool",
-    SCRIPT: "exec",  # Codex calls other tools from JavaScript
+    SCRIPT: "exec eval",  # Codex and omp call other tools from code
 }
 _PURPOSE_OF_NAME = {name: key for key, names in _PURPOSES.items() for name in names.split()}
 _PATH_KEYS = (
@@ -66,7 +66,7 @@ def shell_command(arguments: Any) -> str:
 def share_of_call(purpose: int, arguments: Any) -> int:
     """How much of a call to an MCP tool, or to a tool that forwards to one, is recall's."""
     if purpose == SCRIPT:
-        names = re.findall(r"\btools\.(\w+)", plain_text(arguments))
+        names = re.findall(r"\btools?\.(\w+)", plain_text(arguments))
         return MIXED if any(map(is_own_tool, names)) else FOREIGN
     if purpose == PROXY and isinstance(arguments, dict):
         tool = arguments.get("toolName") or arguments.get("tool_name") or arguments.get("tool")
