@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -14,6 +15,8 @@ from recall.search.passages import passages
 from tests.chats import Chat
 
 CONCEPTS = ("billed twice duplicate charges", "battery power drains", "spam junk newsletters")
+
+pytestmark = pytest.mark.skipif(sys.version_info >= (3, 15), reason="NumKong has no build for it")
 
 
 def vector(text):
@@ -148,6 +151,12 @@ def test_a_truncated_vector_file_heals(api, server, chats, home, kept_bytes):
     os.truncate(home / ".recall" / "index" / "vectors" / "history", kept_bytes)
     assert found(api, "battery") == ["phone"]
     assert api.embed_index()["vectors"] == 3
+
+
+def test_without_its_libraries_it_says_what_to_install(cli, chats, monkeypatch):
+    monkeypatch.setitem(sys.modules, "numkong", None)
+    assert "Python 3.14" in cli("embed", "index", code=1).err
+    assert cli.json("find", "billed")[0]["backend"] == "fts"
 
 
 def test_passages_are_few_and_without_code():

@@ -8,6 +8,7 @@ from threading import Event, Timer
 from typing import Any
 
 import psycopg
+from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict
 
 from recall.core.errors import RecallError
@@ -82,9 +83,10 @@ class PostgresLog:
             with _deadline(connection.fileno()):
                 result = connection.execute(sql, bindings or None, binary=True, prepare=False)
                 return result.fetchall() if result.description else []
-        except psycopg.errors.UniqueViolation, psycopg.errors.DuplicateTable:
+        # A lost race to create the table shows as any of these; the last is about its row type.
+        except errors.UniqueViolation, errors.DuplicateTable, errors.DuplicateObject:
             raise _TakenError from None
-        except psycopg.errors.UndefinedTable:
+        except errors.UndefinedTable:
             raise RecallError("its table is gone; `recall pool add` makes it anew") from None
         except psycopg.Error as error:
             raise RecallError(self._address.masked(str(error))) from None
