@@ -20,7 +20,7 @@ if (-not (Test-Path (Join-Path $scripts 'python.exe'))) {
     & $python -m venv $app
     Assert-Success 'creating the environment'
 }
-& (Join-Path $scripts 'python.exe') -m pip install --quiet --upgrade $Source
+& (Join-Path $scripts 'python.exe') -m pip install --quiet --disable-pip-version-check --upgrade $Source
 Assert-Success "installing $Source"
 
 # A folder of its own keeps this environment's python and pip off the PATH.

@@ -33,7 +33,7 @@ done
 
 # Agents' settings name the path in $app, so an upgrade keeps it.
 is_suitable "$app/bin/python" || "$python" -m venv --clear "$app"
-"$app/bin/python" -m pip install --quiet --upgrade "$source"
+"$app/bin/python" -m pip install --quiet --disable-pip-version-check --upgrade "$source"
 mkdir -p "$bin"
 ln -sf "$app/bin/recall" "$app/bin/recall-mcp" "$bin/"
 echo "Installed $("$bin/recall" version)"

@@ -50,6 +50,12 @@ def test_a_dash_for_the_text_reads_standard_input(api):
     assert [memory["content"] for memory in api.list_memories()] == ["the walrus queue is slow"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a POSIX shell")
+def test_closed_streams_are_no_failure(api):
+    subprocess.run(["sh", "-c", '"$@" <&- >&-', "sh", *RECALL, "ctr", "incr", "runs"], check=True)
+    assert api.state.ctr_get("runs") == 1
+
+
 def test_other_words_are_a_search(cli, home):
     Chat(home).user("fine tuning with --force")
     cli("index")

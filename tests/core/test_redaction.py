@@ -77,6 +77,8 @@ def test_each_kind_is_masked_and_named(kind):
         ("machine host.test\n  login me\n  password swordfish", "swordfish"),
         ("ALTER USER bob WITH PASSWORD 'swordfish';", "swordfish"),
         ("redis-cli -h db -p 6379 -a fake99pw ping", "fake99pw"),
+        ("db.test:5432:shop:app:fake99pw", "fake99pw"),
+        ("sqlplus app/fake99pw@orcl", "fake99pw"),
         ("az login --service-principal -u app -p fake99pw", "fake99pw"),
         ("aws rds create-db-instance --master-user-password fake99pw", "fake99pw"),
         ("AWS Secret Access Key [None]: abcd1234efgh5678ijkl", "efgh5678"),

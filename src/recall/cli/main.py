@@ -16,6 +16,9 @@ def main_mcp() -> None:
 def _run(arguments: list[str]) -> None:
     # Imports allocate much and free nothing, so collecting during them only costs time.
     gc.set_threshold(50_000)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by the caller, as with >&-
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     if arguments[:1] == ["hook"] and "--help" not in arguments:
         from recall.hooks.entry import run_hook
 

@@ -39,6 +39,8 @@ _LOGIN_LEADS = (
     rf"(?:mysql|mysqldump|mariadb){_OPTIONS} -p",
     rf"(?:sshpass|(?:docker|az) login|mongo(?:sh|dump|restore)|sqlcmd){_OPTIONS} -[pP] ",
     rf"redis-cli{_OPTIONS} -a ",
+    r":5432:[\w*-]+:[\w*.@-]+:",  # a line of .pgpass
+    r"sqlplus (?:-[sS] )?\w+/",
     r"""curl -u ["']?[\w.@-]+:""",
     r"machine [\w.-]+\s+login [\w.@-]+\s+password ",
     r"(?:PASSWORD|IDENTIFIED BY|with password|identified by) '",
