@@ -13,7 +13,7 @@ from recall.core.errors import UsageError
 from recall.operations.declaration import Help, Parameter, parameters, traits
 
 _HELP_WIDTH = 100  # asking the terminal for its width would import shutil for every command
-
+vars(argparse)["_"] = str  # the help is in English, and looking for translations takes 2 ms
 
 # Every command has this option. A status function that declares it learns whether it was given.
 AsJson = Annotated[bool, Help("print the result as JSON")]

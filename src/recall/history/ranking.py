@@ -6,7 +6,6 @@ The index proposes a pool for each stage, which grows only if the page is still 
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from threading import Thread
 from typing import TYPE_CHECKING, NamedTuple
 
 from recall.history import address, signals
@@ -158,6 +157,8 @@ class Ranking:
 
 def _aside(search: Callable[[], Scores]) -> Callable[[], Scores]:
     """Start a search on another core, since the index releases the GIL. The result waits for it."""
+    from threading import Thread
+
     found: list[Scores] = []
 
     def run() -> None:

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 _RANK_CONSTANT = 60
-_MEANING_WEIGHT = 0.4
-_AGREEMENT = 1.25  # what both find is likelier right than what one finds twice as well
+_MEANING_WEIGHT = 0.6
 _SHARPNESS = 1.5  # vectors give many texts a little, which context would add up to a lot
 _REPEAT_DISCOUNT = 0.2
 
@@ -19,10 +18,8 @@ def fused(keywords: Scores, cosines: Scores, method: str = "score") -> dict[int,
     else:
         top = max(1.0, max(keywords.values(), default=0.0))
         one = {key: score / top for key, score in keywords.items()}
-        other = {
-            key: score * (1 + _AGREEMENT * one.get(key, 0.0))
-            for key, score in _spread(cosines).items()
-        }
+        # What both find is likelier right than what one finds twice as well.
+        other = {key: score * (1 + one.get(key, 0.0)) for key, score in _spread(cosines).items()}
     return {key: (one.get(key, 0.0) + other.get(key, 0.0)) ** _SHARPNESS for key in one | other}
 
 
