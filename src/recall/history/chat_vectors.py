@@ -43,7 +43,11 @@ def in_sessions(numbers: Collection[int]) -> KeyTest:
 
 def in_scope(
     sessions: Collection[int] | None, without: Collection[int], roles: Collection[str]
-) -> KeyTest:
+) -> KeyTest | None:
+    """None if every vector is, which spares a pass over all their keys."""
+    if sessions is None and not without and {"user", "assistant"} <= set(roles):
+        return None
+
     def test(keys: Keys) -> np.typing.NDArray[np.bool_]:
         is_prompt = keys & address.KIND_MASK == PROMPT
         mask = np.where(is_prompt, "user" in roles, "assistant" in roles)
