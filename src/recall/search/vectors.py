@@ -1,8 +1,8 @@
 """Vectors derived from a store: one append-only file, scanned whole.
 
 A JSON header of fixed size is followed by rows of a 64-bit key and one signed byte for each
-dimension. At that width 100,000 rows scan in 2 ms, so no approximate index is needed, and a
-filter applies exactly.
+dimension. At that width 100,000 rows scan in a few ms, so no approximate index is needed, and
+a filter applies exactly.
 """
 
 import json
