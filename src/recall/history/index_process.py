@@ -55,7 +55,7 @@ def _follow(home: str, rebuild: bool) -> None:
 
 
 if __name__ == "__main__":
-    # The reader is one thread and sets the pace, so these three must not take its core.
+    # The reader is one thread and sets the pace, so indexing must not take its core.
     if sys.platform != "win32":
         os.nice(_NICENESS)
     _follow(sys.argv[1], bool(sys.argv[2]))
